@@ -1,0 +1,1 @@
+"""An abstract interpreter for Python. It knows no framework."""

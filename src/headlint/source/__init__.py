@@ -1,0 +1,1 @@
+"""Paths, bytes and notebooks to text, and edits back to bytes."""

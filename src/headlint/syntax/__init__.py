@@ -1,0 +1,1 @@
+"""Text to a compact syntax tree. The only package that imports libcst."""
