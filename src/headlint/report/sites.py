@@ -1,0 +1,66 @@
+"""The table that `headlint inspect` prints."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from headlint.findings import SiteSummary
+from headlint.report.terminal import Terminal, display_width
+from headlint.report.text import file_and_cell, printable
+
+_COLUMNS = ("site", "framework", "task", "head", "loss", "labels", "verdict")
+_GAP = "  "
+
+
+def render(sites: Sequence[SiteSummary], terminal: Terminal) -> str:
+    """A row per site with the cause of each unknown below it; a block per site where rows would not fit."""
+    if not sites:
+        return ""
+    rows = [_cells(site) for site in sites]
+    widths = {name: max(len(name), *(display_width(row[name]) for row in rows)) for name in _COLUMNS}
+    if terminal.width is not None and sum(widths.values()) + len(_GAP) * (len(widths) - 1) > terminal.width:
+        return "\n".join(_block(site, terminal) for site in sites)
+    lines = [terminal.paint(_GAP.join(name.upper().ljust(widths[name]) for name in _COLUMNS).rstrip(), "bold")]
+    for site, row in zip(sites, rows, strict=True):
+        padded = [row[name] + " " * (widths[name] - display_width(row[name])) for name in _COLUMNS[:-1]]
+        lines.append(_GAP.join([*padded, _painted_verdict(site, terminal)]))
+        for part, cause in site.unknown.items():
+            lines += _labelled(f"    {part} unknown: ", printable(cause), terminal)
+    return "\n".join(lines) + "\n"
+
+
+def _block(site: SiteSummary, terminal: Terminal) -> str:
+    cells = _cells(site)
+    lines = [f"{terminal.paint(cells['site'], 'bold')}  {_painted_verdict(site, terminal)}"]
+    cells["task"] += f" ({site.framework})"
+    for part in ("task", "head", "loss", "labels"):
+        cause = f": {printable(site.unknown[part])}" if part in site.unknown else ""
+        lines += _labelled(f"  {part:<8}", cells[part] + cause, terminal)
+    return "\n".join(lines) + "\n"
+
+
+def _labelled(label: str, text: str, terminal: Terminal) -> list[str]:
+    first, *rest = terminal.wrap(text, len(label))
+    return [terminal.paint(label, "frame") + first, *(" " * len(label) + line for line in rest)]
+
+
+def _cells(site: SiteSummary) -> dict[str, str]:
+    facts = {"head": site.head, "loss": site.loss, "labels": site.labels}
+    return {
+        "site": f"{file_and_cell(site.location)}:{site.location.line}",
+        "framework": site.framework,
+        "task": site.task or "unknown",
+        **{part: printable(fact.summary) if fact else "unknown" for part, fact in facts.items()},
+        "verdict": _verdict(site)[0],
+    }
+
+
+def _verdict(site: SiteSummary) -> tuple[str, str]:
+    """The verdict, and its style."""
+    if site.codes:
+        return ", ".join(site.codes), "error"
+    return ("ok", "added") if site.understood else ("not understood", "warning")
+
+
+def _painted_verdict(site: SiteSummary, terminal: Terminal) -> str:
+    return terminal.paint(*_verdict(site))

@@ -1,0 +1,94 @@
+"""One result from the reports of many entry files, whatever their order."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from headlint.findings import FileReport, Finding, Location, Role, SiteSummary
+
+_USE_RULES = "HL3"  # these blame a metric or a use of the predictions, and one head and loss can have several
+
+
+class Crash(NamedTuple):
+    """A bug in headlint, met while checking a file."""
+
+    path: str
+    traceback: str
+
+
+class Result(NamedTuple):
+    findings: tuple[Finding, ...]  # in order of file and line
+    sites: tuple[SiteSummary, ...]
+    abandoned: tuple[Location, ...]  # statements given up when a budget ran out
+    crashes: tuple[Crash, ...]
+    files: tuple[str, ...]  # those that were checked
+    failed: bool  # a finding is at least as severe as `fail-on`
+    warnings: tuple[str, ...] = ()  # such as a folder that could not be searched
+
+
+def reading_order(location: Location) -> tuple[str, int, int, int]:
+    return location.path, location.cell or 0, location.line, location.column
+
+
+def merge_findings(reports: Iterable[FileReport]) -> tuple[Finding, ...]:
+    """Where several entry files show the same mistake, the one nearest the head speaks for it."""
+    sightings: defaultdict[Hashable, defaultdict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
+    for report in reports:
+        for finding in report.findings:
+            sightings[_mistake(finding)][report.path].append(finding)
+    kept = {
+        finding
+        for by_entry in sightings.values()
+        for finding in by_entry[min(by_entry, key=lambda entry: (_distance(by_entry[entry][0]), entry))]
+    }
+    return tuple(sorted(kept, key=lambda finding: (reading_order(finding.location), finding.code, repr(finding))))
+
+
+def _places(finding: Finding, *roles: Role) -> tuple[Location, ...]:
+    return tuple(related.location for role in roles for related in finding.related if related.role == role)
+
+
+def _mistake(finding: Finding) -> Hashable:
+    places = _places(finding, "head", "loss")
+    if finding.code.startswith(_USE_RULES):
+        places += _places(finding, "metric", "use")[:1] or (finding.location,)
+    # A misspelt name has neither head nor loss, and is known by what would be edited.
+    return finding.code, places or finding.fix.edits or finding.location
+
+
+def _distance(finding: Finding) -> list[int]:
+    """How far the finding's file is from the head's, then from the loss's, in steps through the folder tree."""
+    places = _places(finding, "head", "loss") or [edit.location for edit in finding.fix.edits]
+    here = PurePath(finding.location.path)
+    lineage = {here, *here.parents}
+    return [len(lineage ^ {there, *there.parents}) for there in (PurePath(place.path) for place in places)]
+
+
+def merge_sites(reports: Iterable[FileReport]) -> tuple[SiteSummary, ...]:
+    """Each site once, as seen from the entry file that knows most about it."""
+    sightings: defaultdict[Hashable, defaultdict[str, list[SiteSummary]]] = defaultdict(lambda: defaultdict(list))
+    understood: set[Location] = set()
+    for report in sorted(reports, key=lambda report: report.path):
+        for site in report.sites:
+            pair = (site.head.location, site.loss.location) if site.head and site.loss else None
+            sightings[site.location, pair][report.path].append(site)
+            if site.understood:
+                understood.add(site.location)
+    kept = [
+        site
+        for by_entry in sightings.values()
+        for site in max(by_entry.values(), key=_knowledge)
+        if site.understood or site.location not in understood
+    ]
+    return tuple(sorted(kept, key=lambda site: reading_order(site.location)))
+
+
+def _knowledge(sites: Sequence[SiteSummary]) -> tuple[int, int, int]:
+    def measure(site: SiteSummary) -> tuple[int, int, int]:
+        facts = [fact for fact in (site.head, site.loss, site.labels) if fact]
+        return len(site.codes), len(facts), sum(value is not None for fact in facts for value in fact.details.values())
+
+    return max(map(measure, sites))
