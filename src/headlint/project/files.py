@@ -1,0 +1,63 @@
+"""The one way in which an analysis reads files, so that each is read and parsed once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+from headlint.project.cache import BoundedCache
+from headlint.project.modules import ModuleFinder, ModuleLocation
+from headlint.source.documents import MEGABYTE, Document, read_document
+from headlint.source.text import Source
+
+if TYPE_CHECKING:
+    from headlint.syntax.parsing import Parsed
+
+_ENTRY_SIZE = 500  # what a cached file costs even when it is empty, in characters
+
+
+class Project:
+    def __init__(self, root: Path) -> None:
+        self.root = Path(os.path.abspath(root))
+        self._finder = ModuleFinder(self.root)
+        self._overlays: dict[Path, Document] = {}
+        self._in_use: WeakValueDictionary[Path, Document] = WeakValueDictionary()
+        self._recent: BoundedCache[Path, Document] = BoundedCache(2 * MEGABYTE)
+        # A tree keeps its document in use, so that reading many other files does not cost a second parse.
+        self._trees: BoundedCache[Source, tuple[Parsed, Document | None]] = BoundedCache(4 * MEGABYTE)
+
+    def document(self, path: Path) -> Document:
+        document = self._in_use.get(path) or self._in_use.get(path := Path(os.path.abspath(path)))
+        if document is None:
+            document = self._in_use[path] = read_document(path)
+            self._recent.put(path, document, sum(map(_size, document.sources), _ENTRY_SIZE))
+        return document
+
+    def parsed(self, source: Source) -> Parsed:
+        entry = self._trees.get(source)
+        if entry is None:
+            from headlint.syntax.parsing import parse
+
+            entry = self._trees.put(source, (parse(source), self._in_use.get(source.path)), _size(source))
+        return entry[0]
+
+    def overlay(self, path: Path, content: bytes | str) -> None:
+        """From now on the project sees `content` in place of the file's own."""
+        document = read_document(path, content)
+        self._overlays[document.path] = self._in_use[document.path] = document
+        self._finder.add(document.path)
+
+    def search_path(self, file: Path) -> tuple[Path, ...]:
+        """Where a script's imports are looked for: its folder, each parent up to the root, then their `src`."""
+        return self._finder.search_path(file.parent)
+
+    def find_module(self, name: str, folders: Sequence[Path]) -> ModuleLocation | None:
+        """The first module with a dotted name in some folders. The empty name gives a folder itself, as a package."""
+        return self._finder.find(name, folders)
+
+
+def _size(source: Source) -> int:
+    return len(source.text) + len(source.output) + _ENTRY_SIZE

@@ -1,0 +1,10 @@
+"""The one exception of this package, which `parse` turns into a problem."""
+
+
+class SourceError(Exception):
+    """A file or a cell is not Python that can be read."""
+
+    def __init__(self, cause: str, offset: int) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.offset = offset
