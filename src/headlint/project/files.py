@@ -9,20 +9,22 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from headlint.project.cache import BoundedCache
+from headlint.project.imports import Imports, read_imports
 from headlint.project.modules import ModuleFinder, ModuleLocation
+from headlint.project.relevance import TextFilter
 from headlint.source.documents import MEGABYTE, Document, read_document
 from headlint.source.text import Source
 
 if TYPE_CHECKING:
     from headlint.syntax.parsing import Parsed
 
-_ENTRY_SIZE = 500  # what a cached file costs even when it is empty, in characters
-
 
 class Project:
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.abspath(root))
-        self._finder = ModuleFinder(self.root)
+        self.finder = ModuleFinder(self.root)
+        self.text_filter = TextFilter(self)
+        self._imports: BoundedCache[Path, Imports] = BoundedCache(5_000)
         self._overlays: dict[Path, Document] = {}
         self._in_use: WeakValueDictionary[Path, Document] = WeakValueDictionary()
         self._recent: BoundedCache[Path, Document] = BoundedCache(2 * MEGABYTE)
@@ -33,7 +35,7 @@ class Project:
         document = self._in_use.get(path) or self._in_use.get(path := Path(os.path.abspath(path)))
         if document is None:
             document = self._in_use[path] = read_document(path)
-            self._recent.put(path, document, sum(map(_size, document.sources), _ENTRY_SIZE))
+            self._recent.put(path, document, document.size)
         return document
 
     def parsed(self, source: Source) -> Parsed:
@@ -41,23 +43,34 @@ class Project:
         if entry is None:
             from headlint.syntax.parsing import parse
 
-            entry = self._trees.put(source, (parse(source), self._in_use.get(source.path)), _size(source))
+            entry = parse(source), self._in_use.get(source.path)
+            self._trees.put(source, entry, len(source.text) + len(source.output) + 100)
         return entry[0]
 
     def overlay(self, path: Path, content: bytes | str) -> None:
         """From now on the project sees `content` in place of the file's own."""
         document = read_document(path, content)
         self._overlays[document.path] = self._in_use[document.path] = document
-        self._finder.add(document.path)
+        self.finder.add(document.path)
+        self._imports.discard(document.path)
+        self.text_filter = TextFilter(self)
 
     def search_path(self, file: Path) -> tuple[Path, ...]:
         """Where a script's imports are looked for: its folder, each parent up to the root, then their `src`."""
-        return self._finder.search_path(file.parent)
+        return self.finder.search_path(file.parent)
 
     def find_module(self, name: str, folders: Sequence[Path]) -> ModuleLocation | None:
         """The first module with a dotted name in some folders. The empty name gives a folder itself, as a package."""
-        return self._finder.find(name, folders)
+        return self.finder.find(name, folders)
 
+    def importers(self, paths: Iterable[Path], candidates: Iterable[Path]) -> list[Path]:
+        """Those of the candidates that import any of the paths, directly or not."""
+        from headlint.project.importers import ImportGraph
 
-def _size(source: Source) -> int:
-    return len(source.text) + len(source.output) + _ENTRY_SIZE
+        paths, candidates = list(paths), list(candidates)
+        graph = ImportGraph(self.finder, self._imports_of, [*paths, *candidates])
+        found = graph.importers(paths)
+        return [candidate for candidate in candidates if candidate in found]
+
+    def _imports_of(self, file: Path) -> Imports:
+        return self._imports.get(file) or self._imports.put(file, read_imports(self.document(file)), 1)

@@ -37,6 +37,10 @@ class ModuleFinder:
             namespace = namespace or location
         return namespace
 
+    def names_in(self, folder: Path) -> list[str]:
+        """The names in a folder that may be modules or packages."""
+        return sorted(name.removesuffix(".py") for name in self._listing(folder))
+
     def _search_path(self, folder: Path) -> tuple[Path, ...]:
         parents = [parent for parent in folder.parents if parent.is_relative_to(self._root)]
         sources = [each / "src" for each in (folder, *parents) if "src" in self._listing(each)]

@@ -44,6 +44,11 @@ class Document:
         self.problems = problems
         self.content = content  # what stands in for the file on disk, if anything does
 
+    @property
+    def size(self) -> int:
+        """Roughly the memory that it takes, in characters."""
+        return sum((len(source.text) + len(source.output) for source in self.sources), 1000)
+
 
 def is_notebook(path: Path) -> bool:
     return path.suffix.lower() == ".ipynb"

@@ -14,6 +14,8 @@ MAX_OUTPUT = 20_000  # characters kept of what a cell printed
 
 _DECODER = json.JSONDecoder()
 _SEPARATORS = re.compile(r"[\s,:]*")
+_CHARACTER = re.compile(r"(?i:\\ud[89ab]..\\ud[c-f]..)|\\u....|\\?.", re.DOTALL)
+_OPTIONAL_ESCAPES = {"/": r"\/", **{plain: rf"\u{ord(plain):04x}" for plain in "<>&='"}}
 
 
 class JsonString(NamedTuple):
@@ -71,6 +73,28 @@ def json_line(text: str, cell: int, line: int) -> int:
     ends = accumulate(len(string.value) for string in strings)
     holder = next((string for string, end in zip(strings, ends, strict=True) if offset < end), strings[-1])
     return text.count("\n", 0, holder.start) + 1
+
+
+def character_offsets(text: str, strings: list[JsonString]) -> list[int]:
+    """Where each character of a cell stands in the JSON text, and then where the last one ends."""
+    spellings = (found for each in strings for found in _CHARACTER.finditer(text, each.start + 1, each.end - 1))
+    return [*(spelling.start() for spelling in spellings), *(string.end - 1 for string in strings[-1:])]
+
+
+def escape(new: str, text: str, strings: list[JsonString]) -> str:
+    """Spells new code as the notebook `text` would inside a cell's strings, with a string for each line."""
+    spelled = [json.dumps(character, ensure_ascii=text.isascii())[1:-1] for character in new]
+    habits = {plain: escaped for plain, escaped in _OPTIONAL_ESCAPES.items() if _always_escaped(text, plain, escaped)}
+    before = text[max(strings[0].start - 200, 0) : strings[0].start]
+    if len(strings) > 1:
+        habits[r"\n"] = r"\n" + text[strings[0].end - 1 : strings[1].start + 1]
+    elif before.rstrip().endswith("["):
+        habits[r"\n"] = rf'\n",{before.rpartition("[")[2]}"'
+    return "".join(habits.get(spelling, spelling) for spelling in spelled)
+
+
+def _always_escaped(text: str, plain: str, escaped: str) -> bool:
+    return escaped in text and plain not in text.replace(escaped, "")
 
 
 def _members(text: str, opening: int) -> Iterator[tuple[str | None, int]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import libcst as cst
 
@@ -140,7 +140,8 @@ class ExpressionLowering(Cursor):
             inner = node.func if isinstance(node, cst.Call) else node.value
             if type(inner) not in (cst.Attribute, cst.Call, cst.Subscript) or inner.lpar:
                 break
-            links.append(node := inner)  # type: ignore[assignment]  # `isinstance` is slow on libcst's classes.
+            node = cast(_Postfix, inner)  # `isinstance` is slow on libcst's abstract classes.
+            links.append(node)
         value = self.expression(inner)
         start = self.outer_start
         for link in reversed(links):

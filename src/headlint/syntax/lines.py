@@ -10,7 +10,7 @@ from typing import NamedTuple
 from headlint.source.text import Source
 from headlint.syntax.errors import SourceError
 from headlint.syntax.magics import find_magic
-from headlint.syntax.strings import string_end
+from headlint.syntax.strings import scan_string
 
 _BLANK_LINES = re.compile(r"(?:[ \t\f]*(?:\#[^\n]*|\r)?\n)*([ \t\f]*)(?:\\\r?\n[ \t\f]*)*")
 _DELIMITER = re.compile(r"""[][(){}'"\n]|\#[^\n]*|\\\r?\n""")
@@ -33,6 +33,13 @@ class Layout(NamedTuple):
     def code(self, line: Line) -> str:
         return self.text[line.start : line.end]
 
+    def block_end(self, header: int) -> int:
+        """The index of the first line after the block that a line opens."""
+        lines, end = self.lines, header + 1
+        while end < len(lines) and lines[end].depth > lines[header].depth:
+            end += 1
+        return end
+
 
 def split_lines(source: Source) -> Layout:
     """Raises SourceError for a bracket, a string or an indentation that is out of step."""
@@ -42,6 +49,8 @@ def split_lines(source: Source) -> Layout:
 class _Splitter:
     def __init__(self, source: Source) -> None:
         self.text = _LONE_CR.sub("\n", source.text)
+        if not self.text.isascii():  # Half an emoji, which JSON allows, cannot be handed to a parser.
+            self.text = re.sub("[\ud800-\udfff]", "\ufffd", self.text)
         self.in_cell = source.cell is not None
         self.lines: list[Line] = []
         self.indents: list[int] = []
@@ -83,7 +92,7 @@ class _Splitter:
                 if not brackets or text[brackets.pop()] != _OPENING[character]:
                     raise SourceError(f"this `{character}` has no matching `{_OPENING[character]}`", start)
             elif character in "'\"":
-                offset = string_end(text, start)
+                offset, _ = scan_string(text, start)
             elif character != "\\" and not brackets:
                 return start, offset
         if brackets:

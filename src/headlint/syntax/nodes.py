@@ -29,7 +29,8 @@ class Node:
 
     def children(self) -> Iterator[Node]:
         """The nodes directly inside this one."""
-        for field in self.__match_args__[3:]:
+        fields: tuple[str, ...] = self.__match_args__
+        for field in fields[3:]:
             value = getattr(self, field)
             if isinstance(value, Node):
                 yield value

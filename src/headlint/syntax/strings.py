@@ -4,7 +4,9 @@ import re
 
 from headlint.syntax.errors import SourceError
 
-_MAX_NESTED_FIELDS = 20
+MAX_NESTED_FIELDS = 20
+
+Spans = list[tuple[int, int]]
 
 _PLAIN = re.compile(
     "|".join(
@@ -14,30 +16,26 @@ _PLAIN = re.compile(
     ),
     re.DOTALL,
 )
-_FORMAT_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.IGNORECASE)
+_FORMAT_PREFIX = re.compile(r"(?<!\w)(?:[fFtT][rR]?|[rR][fFtT])\Z")
 _IN_TEXT = re.compile(r"""\\\r\n|\\[^{}]|\{\{?|['"\n]""")
 _IN_FIELD = re.compile(r"""[][(){}'":]|\#[^\n]*""")
 _IN_FORMAT_SPEC = re.compile(r"[{}]")
 
 
-def is_formatted(text: str, quote: int) -> bool:
-    """Whether the string whose opening quote is at an offset is an f-string or a t-string."""
-    return text[quote - 1] in "fFtTrR" and _FORMAT_PREFIX.search(text, max(quote - 2, 0), quote) is not None
-
-
-def string_end(text: str, quote: int, nesting: int = 0) -> int:
-    """The offset after the string whose opening quote is at `quote`."""
-    if is_formatted(text, quote):
-        end = _formatted_end(text, quote, nesting)
+def scan_string(text: str, quote: int, nesting: int = 0) -> tuple[int, Spans]:
+    """The end of the string whose opening quote is at `quote`, and the spans of any expressions in it."""
+    fields: Spans = []
+    if text[quote - 1] in "fFtTrR" and _FORMAT_PREFIX.search(text, max(quote - 2, 0), quote):
+        end = _formatted_end(text, quote, fields, nesting)
     else:
         plain = _PLAIN.match(text, quote)
         end = plain.end() if plain else None
     if end is None:
         raise SourceError("the string that starts here is never closed", quote)
-    return end
+    return end, fields
 
 
-def _formatted_end(text: str, quote: int, nesting: int) -> int | None:
+def _formatted_end(text: str, quote: int, fields: Spans, nesting: int) -> int | None:
     closing = text[quote] * 3 if text.startswith(text[quote] * 3, quote) else text[quote]
     offset: int | None = quote + len(closing)
     while offset is not None and (found := _IN_TEXT.search(text, offset)):
@@ -45,26 +43,32 @@ def _formatted_end(text: str, quote: int, nesting: int) -> int | None:
             return found.start() + len(closing)
         if found[0] == "\n" and len(closing) == 1:
             break
-        offset = _field_end(text, found.end(), nesting + 1) if found[0] == "{" else found.end()
+        offset = _field_end(text, found.end(), fields, nesting + 1) if found[0] == "{" else found.end()
     return None
 
 
-def _field_end(text: str, start: int, nesting: int) -> int | None:
+def _field_end(text: str, start: int, fields: Spans, nesting: int) -> int | None:
     """The offset after the `}` of a replacement field."""
-    if nesting > _MAX_NESTED_FIELDS:
-        raise SourceError(f"f-strings are nested deeper than the limit of {_MAX_NESTED_FIELDS}", start)
-    offset: int | None = start
-    pattern, brackets = _IN_FIELD, 0
-    while offset is not None and (found := pattern.search(text, offset)):
+    if nesting > MAX_NESTED_FIELDS:
+        raise SourceError(f"f-strings are nested deeper than the limit of {MAX_NESTED_FIELDS}", start)
+    offset, brackets = start, 0
+    while found := _IN_FIELD.search(text, offset):
         token, offset = found[0], found.end()
-        if token == "}" and not brackets:
-            return offset
-        if pattern is _IN_FORMAT_SPEC:
-            offset = _field_end(text, offset, nesting + 1)
-        elif token in "'\"":
-            offset = string_end(text, found.start(), nesting)
-        elif token == ":" and not brackets:
-            pattern = _IN_FORMAT_SPEC
-        else:
-            brackets += (token in "([{") - (token in ")]}")
+        if token in ":}" and not brackets:
+            fields.append((start, found.start()))
+            return offset if token == "}" else _format_spec_end(text, offset, fields, nesting)
+        if token in "'\"":
+            offset, _ = scan_string(text, found.start(), nesting)
+        brackets += (token in "([{") - (token in ")]}")
+        if brackets < 0:
+            break
+    return None
+
+
+def _format_spec_end(text: str, start: int, fields: Spans, nesting: int) -> int | None:
+    offset: int | None = start
+    while offset is not None and (found := _IN_FORMAT_SPEC.search(text, offset)):
+        if found[0] == "}":
+            return found.end()
+        offset = _field_end(text, found.end(), fields, nesting + 1)
     return None

@@ -1,0 +1,139 @@
+"""The text filter: whether a file is worth parsing.
+
+A file may train if its code matches `keywords.TRAINING`, or if it uses an imported name whose
+definition does, at any remove. In doubt the answer is yes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from headlint.project.cache import BoundedCache
+from headlint.project.imports import Binding, resolve
+from headlint.project.modules import ModuleLocation
+from headlint.project.outline import IMPORTS, MAIN, TOP_LEVEL, FileText
+from headlint.source.documents import MEGABYTE, Document
+
+if TYPE_CHECKING:
+    from headlint.project.files import Project
+
+
+def may_train(project: Project, document: Document) -> bool:
+    return bool(document.problems) or project.text_filter.may_train(document)
+
+
+class _Use(NamedTuple):
+    """The use of `module.a.b`, or with no attributes, of the module as a whole."""
+
+    module: ModuleLocation
+    attributes: tuple[str, ...]
+
+
+class _Part(NamedTuple):
+    """One part of a module's outline."""
+
+    file: Path
+    name: str
+
+
+class TextFilter:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._texts: BoundedCache[Path, FileText] = BoundedCache(4 * MEGABYTE)
+        # By the folder of the entry file, since that decides what an import means.
+        self._verdicts: BoundedCache[tuple[Path, _Use | _Part], bool] = BoundedCache(50_000)
+
+    def may_train(self, document: Document) -> bool:
+        text = self._text(document.path, document)
+        if text.mentions_training and any(map(text.matches, text.parts)):
+            return True
+        entry = document.path
+        if self._escapes(text):
+            return True
+        if not any(next(self._targets(binding, entry, entry), None) for binding in text.imports.bindings):
+            return False
+        names = {name for part in text.parts for name in text.names(part)}
+        return any(self._reaches_training(use, entry) for name in names for use in self._imported(text, name, entry))
+
+    def _reaches_training(self, start: _Use, entry: Path) -> bool:
+        folder = entry.parent
+        reached_from: dict[_Use | _Part, _Use | _Part | None] = {start: None}
+        pending: list[_Use | _Part] = [start]
+        while pending:
+            step = pending.pop()
+            verdict = self._verdicts.get((folder, step))
+            if verdict is False:
+                continue
+            if verdict or (isinstance(step, _Part) and self._trains(step)):
+                on_path: _Use | _Part | None = step
+                while on_path:
+                    self._verdicts.put((folder, on_path), True, 1)
+                    on_path = reached_from[on_path]
+                return True
+            for following in self._used_by(step, entry) if isinstance(step, _Part) else self._run_by(step, entry):
+                if following not in reached_from:
+                    reached_from[following] = step
+                    pending.append(following)
+        for step in reached_from:
+            self._verdicts.put((folder, step), False, 1)
+        return False
+
+    def _trains(self, part: _Part) -> bool:
+        text = self._text(part.file)
+        return text.matches(part.name) or self._escapes(text)
+
+    @staticmethod
+    def _escapes(text: FileText) -> bool:
+        """Whether it may import from a folder that only the interpreter can work out."""
+        return text.imports.edits_path and any(binding.may_be_anywhere for binding in text.imports.bindings)
+
+    def _used_by(self, part: _Part, entry: Path) -> Iterator[_Use | _Part]:
+        text = self._text(part.file)
+        for name in text.names(part.name):
+            yield from self._meanings(text, name, entry)
+
+    def _run_by(self, use: _Use, entry: Path) -> Iterator[_Use | _Part]:
+        """All that may run or be handed over when something is taken from a module."""
+        (file, folder), attributes = use
+        whole = not attributes or attributes[0] == "__dict__"
+        if folder:
+            for name in self._project.finder.names_in(folder) if whole else attributes[:1]:
+                if submodule := self._project.find_module(name, [folder]):
+                    yield _Use(submodule, () if whole else attributes[1:])
+        if file:
+            text = self._text(file)
+            everything = [(name,) for name in (*text.parts, *text.bindings) if name != MAIN]
+            always = (TOP_LEVEL, IMPORTS, "__getattr__")
+            yield from (_Part(file, name) for name in always if name in text.parts)
+            for dotted in everything if whole else [attributes]:
+                yield from self._meanings(text, dotted, entry)
+
+    def _meanings(self, text: FileText, name: tuple[str, ...], entry: Path) -> Iterator[_Use | _Part]:
+        if name[0] in text.parts:
+            yield _Part(text.document.path, name[0])
+        yield from self._imported(text, name, entry)
+
+    def _imported(self, text: FileText, name: tuple[str, ...], entry: Path) -> Iterator[_Use]:
+        for binding in (*text.bindings.get(name[0], ()), *text.bindings.get("*", ())):
+            bound = tuple(binding.name.split("."))
+            if name[: len(bound)] == bound:
+                rest = name[len(bound) :]
+            elif binding.name == "*":
+                rest = name
+            else:
+                continue
+            for module, attributes in self._targets(binding, text.document.path, entry):
+                yield _Use(module, attributes + rest)
+
+    def _targets(self, binding: Binding, file: Path, entry: Path) -> Iterator[tuple[ModuleLocation, tuple[str, ...]]]:
+        for script in (file,) if binding.level or file == entry else (entry, file):
+            yield from resolve(self._project.finder, binding, file, self._project.search_path(script))
+
+    def _text(self, file: Path, document: Document | None = None) -> FileText:
+        text = self._texts.get(file)
+        if text is None or (document and document is not text.document):
+            document = document or self._project.document(file)
+            text = self._texts.put(file, FileText(document), document.size)
+        return text

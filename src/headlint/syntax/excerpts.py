@@ -1,0 +1,67 @@
+"""Hands some of a source's lines to a parser, in a layout that every parser accepts."""
+
+import ast
+import re
+import warnings
+from collections.abc import Sequence
+
+import libcst as cst
+
+from headlint.syntax.errors import SourceError
+from headlint.syntax.lines import Layout, Line
+from headlint.syntax.tokens import tokens
+
+_BRACKETED_TARGET = re.compile(r"\(\s*([\w.]+)\s*\)(?=\s*:)")
+_DETAIL = re.compile(r"(?:parser|tokenizer) error: (.*?)(?: at byte range.*)?$", re.DOTALL)
+
+
+class Excerpt:
+    """Whole statements, indented one space a level from the first. The `stubbed` lines get `pass` as their body."""
+
+    def __init__(self, layout: Layout, lines: Sequence[Line], stubbed: frozenset[Line] = frozenset()) -> None:
+        self._lines = lines
+        self._pieces = [
+            f"{' ' * (line.depth - lines[0].depth)}{_code(layout, line)}{'pass' if line in stubbed else ''}\n"
+            for line in lines
+        ]
+        self._text = "".join(self._pieces)
+
+    def python_accepts(self) -> bool:
+        """Ten times faster than libcst. A refusal proves nothing: the syntax may be newer than this Python."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            try:
+                ast.parse(self._text)
+            except (SyntaxError, ValueError, RecursionError, MemoryError):
+                return False
+        return True
+
+    def parse(self) -> Sequence[cst.BaseStatement]:
+        try:
+            return cst.parse_module(self._text).body
+        except cst.ParserSyntaxError as error:
+            detail = _DETAIL.search(error.message)
+            cause = "this is not valid Python" + (f" ({detail[1][:1].lower()}{detail[1][1:100]})" if detail else "")
+            raise SourceError(cause, self._source_offset(error.raw_line, error.raw_column), from_parser=True) from None
+        except Exception:  # libcst also raises TypeError, SyntaxError and its validation errors.
+            raise SourceError("the code from here on is not Python that can be read", self._lines[0].start) from None
+
+    def _source_offset(self, row: int, column: int) -> int:
+        offset = sum(len(each) + 1 for each in self._text.split("\n")[: row - 1]) + column
+        for line, piece in zip(self._lines, self._pieces, strict=True):
+            if offset < len(piece):
+                indentation = line.depth - self._lines[0].depth
+                return min(line.start + max(offset - indentation, 0), line.end)
+            offset -= len(piece)
+        return self._lines[-1].end
+
+
+def _code(layout: Layout, line: Line) -> str:
+    """Respells two valid forms that libcst rejects: `(name): type` and `else(lambda: 0)`."""
+    code = layout.code(line)
+    if "else(" in code:
+        ends = [start + len(token) for token, start in tokens(code, 0, len(code)) if token == "else"]
+        code = " ".join(code[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True))
+    if code[0] == "(" and (target := _BRACKETED_TARGET.match(code)):
+        code = target[1] + code[target.end() :]
+    return code
