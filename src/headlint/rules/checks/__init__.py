@@ -1,0 +1,1 @@
+"""One file for each rule: its page, its examples and its check."""

@@ -1,0 +1,62 @@
+"""HL304: logits are cut where probabilities would be."""
+
+from collections.abc import Iterator
+
+from headlint.repairs import (
+    Repair,
+    Threshold,
+)
+from headlint.rules import evidence, examples
+from headlint.rules.rule import Fault, Rule
+from headlint.sites import (
+    Family,
+    Scale,
+    StepKind,
+    TrainingSite,
+    UseKind,
+)
+
+
+def check(site: TrainingSite) -> Iterator[Fault]:
+    if not (pair := evidence.pairing(site)) or pair[1].family is not Family.BINARY:
+        return
+    head, loss = pair
+    # The scores are logits only if a sigmoid, the loss's or the program's, follows them in training.
+    sigmoids = [step.kind for step in head.activations] + [StepKind.SIGMOID] * (loss.takes is Scale.LOGITS)
+    if set(sigmoids) != {StepKind.SIGMOID}:
+        return
+    for use in site.uses:
+        if evidence.cuts_at_half(use) and evidence.gives_logits(use.head):
+            if use.kind is UseKind.ROUND:
+                problem = "raw scores (logits) are rounded as if they were probabilities, which gives more than 0 and 1"
+            else:
+                problem = "raw scores (logits) are compared with 0.5, which is a probability of 0.62"
+            repair = Repair("compare them with 0, or apply sigmoid first", (Threshold(use, 0),), settled=True)
+            yield Fault(problem, use.place, repair, use=use)
+
+
+RULE = Rule(
+    code="HL304",
+    severity="warning",
+    summary="The logits of a binary or multi-label head are compared with 0.5, or rounded.",
+    harm="A probability of 0.5 is a logit of 0. Cutting logits at 0.5 calls a sample negative until the model is "
+    "62% sure of it, and rounding them gives any whole number.",
+    fix_safety="The scores are compared with 0. That is safe where the 0.5 stands in the comparison itself, and only "
+    "described where it comes from elsewhere or the same code also gets probabilities.",
+    examples={
+        "keras": examples.keras(
+            "binary",
+            head="layers.Dense(1)",
+            loss="keras.losses.BinaryCrossentropy(from_logits=True)",
+            metric="keras.metrics.BinaryAccuracy(threshold=0.0)",
+            then=("predicted = model.predict(x) > 0.5", "predicted = model.predict(x) > 0"),
+        ),
+        "torch": examples.torch(
+            "binary",
+            head="nn.Linear(8, 1)",
+            loss="nn.BCEWithLogitsLoss()",
+            then=("predicted = model(x) > 0.5", "predicted = model(x) > 0"),
+        ),
+    },
+    check=check,
+)

@@ -1,0 +1,66 @@
+"""Phrases for the facts of a site, shared by messages, related places and `inspect`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from headlint.sites import Head, LabelKind, Labels, Loss, Metric, Scale, Step, Use, UseKind
+
+_KINDS = {
+    LabelKind.IDS: "integer class ids",
+    LabelKind.ONE_HOT: "one-hot",
+    LabelKind.MULTI_HOT: "multi-hot",
+    LabelKind.CONTINUOUS: "continuous numbers",
+}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def listed(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(phrases[:-1]), phrases[-1])))
+
+
+def step_name(step: Step) -> str:
+    return step.name.replace("log_softmax", "log-softmax").replace("_norm", " normalisation")
+
+
+def metric_name(metric: Metric) -> str:
+    """The metric as the user wrote it, less any module."""
+    return metric.spelling.text.rpartition(".")[2]
+
+
+def labels_are(labels: Labels) -> str:
+    """Such as "the validation labels are one-hot (from to_categorical)"."""
+    split = "" if labels.split == "training" else f"{labels.split} "
+    return f"the {split}labels are {_kind(labels)} (from {labels.evidence})"
+
+
+def _kind(labels: Labels) -> str:
+    return "0 or 1" if labels.kind is LabelKind.IDS and labels.classes == 2 else _KINDS[labels.kind]
+
+
+def describe_head(head: Head) -> str:
+    units = count(head.units, "unit") if head.units is not None else "unknown units"
+    return f"{units}, {' then '.join(map(step_name, head.steps)) or 'no activation'}"
+
+
+def describe_loss(loss: Loss) -> str:
+    return loss.name if loss.takes is Scale.VALUES else f"{loss.name}, takes {loss.takes.value}"
+
+
+def describe_labels(labels: Labels) -> str:
+    noun = "label" if labels.kind is LabelKind.MULTI_HOT else "class"
+    classes = f", {count(labels.classes, noun)}" if labels.classes else ""
+    return f"{_KINDS[labels.kind]}{classes}, from {labels.evidence}"
+
+
+def describe_use(use: Use) -> str:
+    if use.kind is UseKind.ACTIVATION:
+        return f"{step_name(use.head.steps[-1])} is applied to the output"
+    if use.kind is UseKind.THRESHOLD and use.threshold is not None:
+        return f"the output is compared with {use.threshold:g}"
+    return {UseKind.ARGMAX: "argmax of the output", UseKind.ROUND: "the output is rounded"}.get(
+        use.kind, "the output is read here"
+    )
