@@ -12,7 +12,7 @@ _BARE_COMMANDS = (
 )
 _REST = r"(?:\\\r?\n|[^\r\n])*"
 _STILL_PYTHON = r"[\s=(\[,:;\#]|[-+*/%@&|^<>!]+=|\.[ \t]*\w+[ \t]*[(=\[]|(?:if|and|or|in|is|not)\b"
-_TARGETS = r"[\w(\[*][\w.,*()\[\]'\" \t]*=[ \t]*"
+_TARGETS = r"""(?:[\w.,*()\[\] \t]|'\w*'|"\w*")+=[ \t]*"""
 
 # Only ever tried at the start of a statement, where `%` cannot be a modulo nor `!` part of `!=`.
 _MAGIC = re.compile(
