@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from pathlib import Path
 
 from headlint.config import FAILING_SEVERITIES, Configuration, Options
 from headlint.discovery import find_files
 from headlint.findings import FileReport, Finding, SiteSummary
 from headlint.project import Project
-from headlint.results import Crash, Result, merge_findings, merge_sites, reading_order
+from headlint.results import Crash, Result, mentioned_places, merge_findings, merge_sites, reading_order
 from headlint.workers import check_files
 from headlint.workspace import Workspace
 
@@ -74,17 +74,16 @@ class Run:
             self._project_files[project.root] = find_files([project.root], self.configuration)[0]
         return self._project_files[project.root]
 
-    def importers_of(self, files: Iterable[Path], besides: Collection[Path]) -> set[Path]:
+    def importers_of(self, files: Iterable[Path], besides: Set[Path]) -> set[Path]:
+        """The project files and named files that import any of these, directly or not."""
         by_project = defaultdict(list)
         for file in sorted(files):
             by_project[self.workspace.project(file)].append(file)
-        return {
-            importer
-            for project, own in by_project.items()
-            for importer in project.importers(
-                own, [file for file in self.project_files(project) if file not in besides]
-            )
-        }
+        importers: set[Path] = set()
+        for project, own in by_project.items():
+            candidates = {*self.project_files(project), *self.named} - besides
+            importers.update(project.importers(own, sorted(candidates)))
+        return importers
 
     def result(self) -> Result:
         reports = [self._select(entry) for entry in self.entries]
@@ -122,7 +121,7 @@ def _absolute(path: StrPath) -> Path:
 
 
 def _files_of_finding(finding: Finding) -> set[Path]:
-    return {Path(part.location.path) for part in (*finding.related, *finding.fix.edits)}
+    return {Path(location.path) for location in mentioned_places(finding)}
 
 
 def _files_of_site(site: SiteSummary) -> set[Path]:

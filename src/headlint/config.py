@@ -122,8 +122,8 @@ def unknown_name(kind: str, given: str, known: Iterable[str], otherwise: str = "
     from difflib import SequenceMatcher
 
     def likeness(name: str) -> tuple[float, int]:
-        ratio = SequenceMatcher(None, given.lower(), name.lower()).ratio()
-        return ratio, len(os.path.commonprefix([given.lower(), name.lower()]))
+        matcher = SequenceMatcher(None, given.lower(), name.lower())
+        return matcher.ratio(), matcher.find_longest_match().size
 
     nearest = max(known, key=likeness)
     advice = f"did you mean `{nearest}`?" if likeness(nearest)[0] >= 0.5 else otherwise

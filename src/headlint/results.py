@@ -33,6 +33,12 @@ def reading_order(location: Location) -> tuple[str, int, int, int]:
     return location.path, location.cell or 0, location.line, location.column
 
 
+def mentioned_places(finding: Finding) -> list[Location]:
+    """Where it stands, what it rests on, and what its fix edits."""
+    edited = (edit.location for edit in finding.fix.edits)
+    return [finding.location, *(related.location for related in finding.related), *edited]
+
+
 def merge_findings(reports: Iterable[FileReport]) -> tuple[Finding, ...]:
     """Where several entry files show the same mistake, the one nearest the head speaks for it."""
     sightings: defaultdict[Hashable, defaultdict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))

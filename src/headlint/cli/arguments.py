@@ -56,7 +56,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
             return parse(argv[1:], argparse.Namespace(command=name))
     parser.parse_args(argv)
     parser.print_help(sys.stderr)
-    parser.exit(2)
+    raise SystemExit(2)
 
 
 def _add_check(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
@@ -59,7 +58,7 @@ def _fix(request: Request, arguments: Namespace) -> Result:
     if arguments.diff:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(newline="")  # a patch keeps the file's own line ends
-        show(diff.render(outcome.changes, Terminal.of(sys.stdout)))
+        show(diff.render([pair for change in outcome.changes for pair in change.sources], Terminal.of(sys.stdout)))
     elif request.stdin:
         [(name, original)] = request.stdin.items()
         content = outcome.changes[0].content if outcome.changes else original
@@ -110,8 +109,7 @@ def _render(findings: Sequence[Finding], name: str | None, terminal: Terminal, s
         case "full":
             from headlint.report import full
 
-            contents = {os.path.abspath(path): content for path, content in stdin.items()}
-            return full.render(findings, terminal, full.SavedSources(contents))
+            return full.render(findings, terminal, full.Sources(stdin))
         case _:
             from headlint.report import concise
 

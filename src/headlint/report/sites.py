@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from headlint.findings import SiteSummary
 from headlint.report.terminal import Terminal, display_width
-from headlint.report.text import file_and_cell, printable
+from headlint.report.text import printable, stretch_name
 
 _COLUMNS = ("site", "framework", "task", "head", "loss", "labels", "verdict")
 _GAP = "  "
@@ -47,7 +47,7 @@ def _labelled(label: str, text: str, terminal: Terminal) -> list[str]:
 def _cells(site: SiteSummary) -> dict[str, str]:
     facts = {"head": site.head, "loss": site.loss, "labels": site.labels}
     return {
-        "site": f"{file_and_cell(site.location)}:{site.location.line}",
+        "site": f"{stretch_name(site.location.path, site.location.cell)}:{site.location.line}",
         "framework": site.framework,
         "task": site.task or "unknown",
         **{part: printable(fact.summary) if fact else "unknown" for part, fact in facts.items()},

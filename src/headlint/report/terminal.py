@@ -27,7 +27,11 @@ class Terminal(NamedTuple):
             columns = os.environ.get("COLUMNS", "")
             width = (int(columns) if columns.isdecimal() else os.get_terminal_size(stream.fileno()).columns) or 80
         capable = bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")
-        return cls(width, capable and not os.environ.get("NO_COLOR"))
+        return cls.sized(width, capable)
+
+    @classmethod
+    def sized(cls, width: int | None, capable_of_colour: bool = True) -> Terminal:
+        return cls(width, capable_of_colour and not os.environ.get("NO_COLOR"))
 
     def paint(self, text: str, style: str) -> str:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.colour and text else text

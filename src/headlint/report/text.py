@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 
 from headlint.findings import Location
 
+# Control characters, line separators, marks that reorder text, and bytes of a file name that were not text.
+_UNSAFE = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
-def printable(text: str) -> str:
-    """Spell out whatever a terminal would act on or hide: `\\x1b`, line breaks, marks that reverse the text."""
+
+def printable(text: str, keep: str = "") -> str:
+    """Spell out, as `\\x1b`, whatever a terminal would act on, apart from the characters to keep."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return re.sub(_UNSAFE, lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
 
 
 def relative(path: str | os.PathLike[str]) -> str:
@@ -23,15 +27,15 @@ def relative(path: str | os.PathLike[str]) -> str:
     return path.replace(os.sep, "/")
 
 
-def file_and_cell(location: Location) -> str:
-    cell = "" if location.cell is None else f":cell {location.cell}"
-    return printable(relative(location.path)) + cell
+def stretch_name(path: str | os.PathLike[str], cell: int | None) -> str:
+    """`train.py`, or `nb.ipynb:cell 3`."""
+    return printable(relative(path)) + ("" if cell is None else f":cell {cell}")
 
 
 def place(location: Location) -> str:
     """`train.py:14:28`, or `nb.ipynb:cell 3:2:5`."""
-    return f"{file_and_cell(location)}:{location.line}:{location.column}"
+    return f"{stretch_name(location.path, location.cell)}:{location.line}:{location.column}"
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,65 @@
+"""`headlint rule` and `headlint guide`."""
+
+import pytest
+
+import headlint
+from headlint.cheatsheet import BINARY, CLASS_IDS, MULTI_LABEL, ONE_HOT, REGRESSION, ROWS
+from headlint.codes import NAMES
+
+OPTIONS = {
+    BINARY: "--predict class --answers one --labels binary",
+    CLASS_IDS: "--labels ids",
+    ONE_HOT: "--labels one-hot",
+    MULTI_LABEL: "--answers several",
+    REGRESSION: "--predict number",
+}
+
+
+def test_a_rule_is_found_by_code_or_name(project):
+    page = project.run("rule", "HL104").stdout
+    assert all(word in page for word in ("double-activation", "Keras", "PyTorch", "```python"))
+    assert project.run("rule", "double-activation").stdout == project.run("rule", "hl104").stdout == page
+
+
+def test_rule_alone_lists_them_all(project):
+    assert dict(line.split()[:2] for line in project.run("rule").stdout.splitlines()) == NAMES
+
+
+def test_an_unknown_rule_suggests_the_nearest(project):
+    run = project.run("rule", "single-unit")
+    assert run.returncode == 2
+    assert "did you mean `single-unit-softmax`?" in run.stderr
+
+
+@pytest.mark.parametrize("framework", ["keras", "torch"])
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.labels)
+def test_guide_prints_code_that_is_understood_and_clean(project, row, framework):
+    code = project.run("guide", "--framework", framework, *OPTIONS[row].split()).stdout
+    assert (row.keras_loss if framework == "keras" else row.torch_loss_class) in code
+    if row.label_mode:
+        code = code.replace("# data =", "data =").replace("# model.fit", "model.fit")
+    result = headlint.check(project.write({"a.py": code}).path, headlint.Options(select=["ALL"]))
+    assert result.findings == ()
+    assert [(site.understood, site.task) for site in result.sites] == [(True, row.task)]
+
+
+def test_guide_asks_what_the_options_leave_open(project):
+    run = project.run("guide", "--units", "7", stdin="1\nperhaps\none\n3\n")
+    assert run.stderr.count("?\n") == 3
+    assert run.stdout == project.run("guide", "--labels", "one-hot", "--units", "7").stdout
+    assert run.stdout.count("num_classes = 7\n") == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--predict class", "no answer; give it as --answers one|several"),
+        ("--predict number --labels ids", "--labels does not apply with --predict number"),
+        ("--labels binary --units 5", "only two classes"),
+        ("--labels ids --units 1", "at least two units"),
+    ],
+)
+def test_guide_refuses_what_it_cannot_answer(project, options, message):
+    run = project.run("guide", *options.split())
+    assert (run.returncode, run.stdout) == (2, "")
+    assert message in run.stderr
