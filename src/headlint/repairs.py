@@ -8,7 +8,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from headlint.sites import Head, Labels, Loss, Metric, Setting, Step, Use
-from headlint.syntax.nodes import Expr
 
 
 class DropStep(NamedTuple):
@@ -77,7 +76,8 @@ class Threshold(NamedTuple):
 
 
 class Respell(NamedTuple):
-    literal: Expr
+    """Corrects the string at which the fault stands."""
+
     text: str
 
 
@@ -102,6 +102,10 @@ class Repair(NamedTuple):
     changes: tuple[Change, ...] = ()  # none if it can only be described
     settled: bool = False  # the evidence leaves no doubt that this is what was meant
     otherwise: Repair | None = None  # the next best, for when these changes cannot be written
+
+    def options(self) -> list[Repair]:
+        """This repair and its fallbacks, best first."""
+        return [self, *(self.otherwise.options() if self.otherwise else ())]
 
     def or_else(self, other: Repair) -> Repair:
         return self._replace(otherwise=self.otherwise.or_else(other) if self.otherwise else other)

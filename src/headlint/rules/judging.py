@@ -50,7 +50,7 @@ def judge(analysis: Analysis, project: Project, entry: Path) -> tuple[list[Findi
             codes[charge.site].add(rule.code)
     for name, fault in misnamed:
         if spot := places.first_in(entry, (name.spelling, *reversed(name.trail))):
-            finding = _finding(unknown_name.RULE, fault, spot, planner.plan([(None, fault.repair)]), ())
+            finding = _finding(unknown_name.RULE, fault, spot, planner.respell(name.spelling, fault.repair), ())
             findings.setdefault((finding.code, name.spelling), finding)
     ordered = sorted(findings.values(), key=lambda found: (found.location.cell or 0, *found.location[2:4], found.code))
     return ordered, summarise(analysis.sites, codes)

@@ -31,10 +31,13 @@ def metric_name(metric: Metric) -> str:
     return metric.spelling.text.rpartition(".")[2]
 
 
+def the_labels(labels: Labels) -> str:
+    return "the labels" if labels.split == "training" else f"the {labels.split} labels"
+
+
 def labels_are(labels: Labels) -> str:
     """Such as "the validation labels are one-hot (from to_categorical)"."""
-    split = "" if labels.split == "training" else f"{labels.split} "
-    return f"the {split}labels are {_kind(labels)} (from {labels.evidence})"
+    return f"{the_labels(labels)} are {_kind(labels)} (from {labels.evidence})"
 
 
 def _kind(labels: Labels) -> str:

@@ -8,7 +8,7 @@ from headlint.repairs import (
 )
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
-from headlint.rules.wording import count
+from headlint.rules.wording import count, the_labels
 from headlint.sites import (
     LabelKind,
     TrainingSite,
@@ -20,29 +20,31 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     if units is None or not (pair := evidence.pairing(site)):
         return
     head, loss = pair
-    columns = evidence.labels_of(site, LabelKind.ONE_HOT, LabelKind.MULTI_HOT) if head.axis or head.rank != 1 else []
-    ids = evidence.labels_of(site, LabelKind.IDS) if loss.family.is_categorical else []
-    most = evidence.class_count(site)
-    for labels in (*columns, *ids):
-        classes = labels.classes
-        if classes is None or classes == units:
-            continue
+    has_class_axis = head.axis is not None or head.rank != 1
+    columns = evidence.labels_of(site, LabelKind.ONE_HOT, LabelKind.MULTI_HOT) if has_class_axis else []
+    if labels := next((each for each in columns if each.classes not in (None, units)), None):
+        fault = _mismatch(head, units, labels, "column")
+        if any(other.classes == units for other in columns):
+            fault = fault._replace(at=labels.place, repair=Repair(f"encode every split with {units} columns"))
+        yield fault
+    elif loss.family.is_categorical and (ids := evidence.labels_of(site, LabelKind.IDS)):
         # A split may lack the last classes, and one spare unit often stands for padding or background.
-        if labels in ids and (classes != most or classes < 2 or units == classes + 1):
-            continue
-        has_spare_units = labels in ids and units > classes
-        split = "" if labels.split == "training" else f"{labels.split} "
-        amount = count(classes, "class" if labels in ids else "column")
-        problem = (
-            f"the last layer has {count(units, 'unit')}, but the {split}labels have {amount} (from {labels.evidence})"
-        )
-        if any(other.classes == units for other in site.labels if labels in columns):
-            yield Fault(problem, labels.place, Repair(f"encode every split with {units} columns"), labels=labels)
-        else:
-            changes = (SetArgument(head.units_setting, classes),) if head.units_setting else ()
-            repair = Repair(f"give it {count(classes, 'unit')}", changes)
-            yield Fault(problem, remedies.units_place(head), repair, "warning" if has_spare_units else "error", labels)
-        return
+        labels = max(ids, key=lambda each: each.classes or 0)
+        if labels.classes and labels.classes > 1 and not 0 <= units - labels.classes <= 1:
+            fault = _mismatch(head, units, labels, "class")
+            yield fault._replace(severity="warning") if units > labels.classes else fault
+
+
+def _mismatch(head: Head, units: int, labels: Labels, noun: str) -> Fault:
+    assert labels.classes
+    changes = (SetArgument(head.units_setting, labels.classes),) if head.units_setting else ()
+    return Fault(
+        f"the last layer has {count(units, 'unit')}, but {the_labels(labels)} have {count(labels.classes, noun)} "
+        f"(from {labels.evidence})",
+        remedies.units_place(head),
+        Repair(f"give it {count(labels.classes, 'unit')}", changes),
+        labels=labels,
+    )
 
 
 RULE = Rule(

@@ -51,7 +51,7 @@ def _repair(misnomer: Misnomer) -> Repair | None:
     accepted = {_letters(name): name for name in sorted(misnomer.accepted)}
     close = get_close_matches(given, accepted, n=1, cutoff=0.8)
     if meant := accepted.get(given) or _SYNONYMS[misnomer.kind].get(given) or (close and accepted[close[0]]):
-        return Repair(f'write "{meant}"', (Respell(misnomer.spelling, meant),), settled=given in accepted)
+        return Repair(f'write "{meant}"', (Respell(meant),), settled=given in accepted)
     if misnomer.kind.endswith("_mode"):
         return Repair("use one of " + ", ".join(f'"{name}"' for name in misnomer.accepted))
     return None  # far from every known name, so probably registered by a library

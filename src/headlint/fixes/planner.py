@@ -1,0 +1,155 @@
+"""Chooses the first repair that can be written, and grades it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from headlint import repairs
+from headlint.findings import Safety
+from headlint.fixes import activations, arguments, decisions, losses, metrics, readers, splices
+from headlint.fixes.draft import Draft, describe_place
+from headlint.fixes.reuse import require_single_purpose
+from headlint.fixes.sharing import Sharing
+from headlint.fixes.splices import Splice, UnwritableError
+from headlint.fixes.surroundings import Surroundings
+from headlint.project import Project
+from headlint.repairs import Change, Repair
+from headlint.sites import Analysis, Scale, TrainingSite, Use
+from headlint.syntax.nodes import Call, Expr
+
+Proposal = tuple[TrainingSite, Repair]
+
+
+class Plan(NamedTuple):
+    message: str
+    safety: Safety
+    splices: tuple[Splice, ...] = ()
+    readers: tuple[Use, ...] = ()  # code that the fix would give something else to read
+
+
+class Planner:
+    def __init__(self, analysis: Analysis, project: Project, entry: Path, proposals: Iterable[Proposal]) -> None:
+        """`proposals` are the repairs for every fault in the analysis: they tell faulty sites from healthy ones."""
+        self._project = project
+        self._entry = entry
+        self._surroundings = Surroundings(project)
+        self._sharing = Sharing(analysis, proposals)
+
+    def plan(self, proposals: Sequence[Proposal]) -> Plan:
+        """One fix for a mistake, which may show at several sites."""
+        sites = [site for site, _ in proposals]
+        plans, refusals = [], []
+        for options in zip(*(repair.options() for _, repair in proposals), strict=False):
+            try:
+                plans.append(self._write(list(zip(sites, options, strict=True))))
+            except UnwritableError as refusal:
+                refusals.append(str(refusal))
+                continue
+            if not plans[-1].readers:
+                break
+        if not plans:
+            return Plan(_with_note(proposals[0][1].advice, refusals[0]), "manual")
+        first, last = plans[0], plans[-1]
+        if last is first or last.readers:
+            return first
+        # A later choice that disturbs nobody beats an earlier one that does.
+        note = self._reader_note(first.readers[0])
+        return last._replace(message=_with_note(last.message, note), readers=first.readers)
+
+    def respell(self, literal: Expr, repair: Repair) -> Plan:
+        """The fix for a name that the library refuses, which is wrong wherever it is used."""
+        match repair.changes:
+            case (repairs.Respell(text=text),) if splices.is_string(literal):
+                edit = splices.replace(literal, splices.literal(text, literal))
+                is_at_call = isinstance(self._surroundings.parent(literal), Call)
+                return Plan(repair.advice, "safe" if repair.settled and is_at_call else "unsafe", (edit,))
+        return Plan(repair.advice, "manual")
+
+    def _write(self, proposals: Sequence[Proposal]) -> Plan:
+        edits: list[Splice] = []
+        disturbed: dict[Expr, Use] = {}
+        safe = True
+        for site, repair in proposals:
+            if not repair.changes:
+                raise UnwritableError
+            for change in repair.changes:
+                draft = Draft(site, change, self._surroundings, self._sharing, self._entry)
+                _write_change(draft, change)
+                edits += draft.splices
+                safe &= repair.settled and not draft.doubtful
+            disturbed |= {use.place: use for use in readers.disturbed(site, repair.changes, self._surroundings)}
+        if broken := next(filter(readers.would_break, disturbed.values()), None):
+            raise UnwritableError(self._reader_note(broken))
+        note = self._reader_note(next(iter(disturbed.values()))) if disturbed else ""
+        if safe and not note and any(map(_alters_training, proposals[0][1].changes)):
+            note = self._importer_note({edit.source.path for edit in edits})
+        message = _with_note(proposals[0][1].advice, note)
+        return Plan(message, "safe" if safe and not note else "unsafe", _merged(edits), tuple(disturbed.values()))
+
+    def _reader_note(self, use: Use) -> str:
+        scale = "probabilities" if use.head.scale is Scale.PROBABILITIES else "it is now"
+        return f"{describe_place(use.place, self._entry)} reads the output as {scale}"
+
+    def _importer_note(self, edited: set[Path]) -> str:
+        importer = readers.unfollowed_importer(self._project, self._entry, edited)
+        if importer is None:
+            return ""
+        if importer == self._project.root:
+            return "other files may use this code too"
+        return f"{Path(os.path.relpath(importer, self._entry.parent)).as_posix()} may use this code too"
+
+
+def _write_change(draft: Draft, change: Change) -> None:
+    match change:
+        case repairs.DropStep(step):
+            activations.drop(draft, step)
+        case repairs.ReplaceStep(step, activation):
+            activations.replace(draft, step, activation)
+        case repairs.AddActivation(head, activation):
+            activations.add(draft, head, activation)
+        case repairs.ReplaceLoss():
+            losses.replace(draft, change)
+        case repairs.SetArgument(setting, value, may_add):
+            if draft.site.head and setting == draft.site.head.units_setting:
+                require_single_purpose(draft, setting.call)
+            arguments.set_argument(draft, setting, value, may_add=may_add, is_default=value is False)
+        case repairs.ConvertLabels(labels, method):
+            arguments.convert_labels(draft, labels, method)
+        case repairs.ConvertOutput(loss, method):
+            arguments.convert_output(draft, loss, method)
+        case repairs.EncodeLabels(labels, classes):
+            arguments.encode_labels(draft, labels, classes)
+        case repairs.SwapArguments(loss):
+            arguments.swap(draft, loss)
+        case repairs.ReplaceMetric():
+            metrics.replace(draft, change)
+        case repairs.Threshold(use, value):
+            decisions.threshold(draft, use, value)
+
+
+def _alters_training(change: Change) -> bool:
+    """Whether a file that imports the edited one could notice the change."""
+    return not isinstance(change, repairs.ReplaceMetric | repairs.SwapArguments)
+
+
+def _with_note(advice: str, note: str) -> str:
+    return f"{advice} ({note})" if note else advice
+
+
+def _merged(edits: list[Splice]) -> tuple[Splice, ...]:
+    """The edits in order, each once. Sites that want different things of one text get no fix."""
+
+    def order(edit: Splice) -> tuple[Path, int, int, int]:
+        return edit.source.path, edit.source.cell or 0, edit.start, edit.end
+
+    distinct = {
+        (*order(edit), edit.text): edit for edit in edits if edit.text != edit.source.text[edit.start : edit.end]
+    }
+    ordered = sorted(distinct.values(), key=order)
+    if not ordered or any(order(a)[:2] == order(b)[:2] and b.start < a.end for a, b in pairwise(ordered)):
+        raise UnwritableError
+    return tuple(ordered)

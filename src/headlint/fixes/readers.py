@@ -1,0 +1,96 @@
+"""The code that reads a model's output, and that a fix would give something else to read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from headlint.fixes.splices import last_name
+from headlint.fixes.surroundings import Surroundings
+from headlint.project import Project
+from headlint.repairs import AddActivation, Change, DropStep, ReplaceStep
+from headlint.sites import Scale, StepKind, TrainingSite, Use, UseKind
+from headlint.syntax.nodes import Assign, Attribute, Call, Display, Name, Node, Subscript
+
+_PROBABILITIES = ("sigmoid", "softmax")
+# Beyond this many files the search for importers would cost more than the check itself.
+_MOST_FILES = 5000
+_listings: WeakKeyDictionary[Project, list[Path]] = WeakKeyDictionary()
+
+
+def disturbed(site: TrainingSite, changes: Sequence[Change], surroundings: Surroundings) -> Iterator[Use]:
+    """The uses of a site's output that may be wrong after the changes."""
+    becomes: dict[Node, str | None] = {}
+    added = None
+    for change in changes:
+        if isinstance(change, DropStep | ReplaceStep):
+            becomes[change.step.spelling] = change.activation if isinstance(change, ReplaceStep) else None
+        elif isinstance(change, AddActivation):
+            added = change.activation
+    for use in site.uses:
+        steps = use.head.activations
+        if use.kind is UseKind.ACTIVATION and use.head.steps[-1].is_activation:
+            if steps[-1].spelling in becomes:
+                continue
+            steps = steps[:-1]
+        elif use.kind is UseKind.ACTIVATION:
+            continue
+        old = [step.name for step in steps]
+        new = list(filter(None, [added, *(becomes.get(step.spelling, step.name) for step in steps)]))
+        if old[-1:] != new[-1:] and not _stays_right(use, old[-1:], new[-1:], surroundings):
+            yield use
+
+
+def would_break(use: Use) -> bool:
+    """Whether a disturbed use is sure to go wrong, and not merely open to doubt."""
+    return use.kind is UseKind.ACTIVATION
+
+
+def _stays_right(use: Use, old: list[str], new: list[str], surroundings: Surroundings) -> bool:
+    gives_probabilities = bool(new) and new[0] in _PROBABILITIES
+    if use.kind is UseKind.ACTIVATION:
+        return (
+            gives_probabilities
+            if use.head.steps[-1].kind is StepKind.LOG
+            else not gives_probabilities or (bool(old) and old[0] in _PROBABILITIES)
+        )
+    if use.kind is UseKind.ARGMAX and not _keeps_the_scores(use, surroundings):
+        return True  # every activation keeps the order of the scores
+    if use.kind in (UseKind.THRESHOLD, UseKind.ROUND):
+        # A threshold on sigmoids hints at several labels, which a softmax would not allow.
+        return gives_probabilities and (old, new) != (["sigmoid"], ["softmax"]) and use.threshold != 0
+    return gives_probabilities or use.head.scale is Scale.VALUES
+
+
+def _keeps_the_scores(use: Use, surroundings: Surroundings) -> bool:
+    """Whether `max` or `topk` is used for its values as well as for its indices."""
+    if not isinstance(use.place, Call) or last_name(use.place.func) not in ("max", "topk"):
+        return False
+    match surroundings.parent(use.place):
+        case Assign(targets=(Display(items=(Name(id="_"), _)),)) | Attribute(attr="indices"):
+            return False
+        case Subscript(index=index):
+            return index.text != "1"
+    return True
+
+
+def unfollowed_importer(project: Project, entry: Path, edited: set[Path]) -> Path | None:
+    """A file that imports an edited one, and that this analysis never reached. The root, if there are too many."""
+    if not (modules := [path for path in edited if path.suffix == ".py"]):
+        return None
+    if project not in _listings:
+        _listings[project] = list(islice(_source_files(project.root), _MOST_FILES + 1))
+    if len(_listings[project]) > _MOST_FILES:
+        return project.root
+    importers = project.importers(modules, _listings[project])
+    return next((file for file in importers if file != entry and not project.importers([file], [entry])), None)
+
+
+def _source_files(root: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(root):
+        is_environment = "pyvenv.cfg" in names or "conda-meta" in subfolders
+        subfolders[:] = sorted(name for name in subfolders if not is_environment and not name.startswith("."))
+        yield from (Path(folder, name) for name in sorted(names) if name.endswith((".py", ".ipynb")))

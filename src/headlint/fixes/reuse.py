@@ -1,0 +1,74 @@
+"""Whether the text that makes a model's last layer also makes its hidden ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from headlint.fixes.draft import Draft
+from headlint.fixes.splices import UnwritableError, last_name
+from headlint.fixes.surroundings import contains
+from headlint.syntax.nodes import (
+    Assign,
+    Attribute,
+    Call,
+    ClassDef,
+    Comprehension,
+    Display,
+    For,
+    FunctionDef,
+    Name,
+    Node,
+    While,
+)
+
+
+def require_single_purpose(draft: Draft, node: Node) -> None:
+    """Refuses to edit a layer that a loop or a building block repeats within one model."""
+    if _is_in_layer_loop(draft, node) or _is_in_reused_block(draft, node):
+        raise UnwritableError(f"{draft.where(node)} makes hidden layers too")
+
+
+def _is_in_layer_loop(draft: Draft, node: Node) -> bool:
+    """A loop that trains or compiles is no such loop, and neither is one that does not build the model."""
+    for around in draft.surroundings.ancestors(node):
+        if isinstance(around, FunctionDef):
+            break
+        if isinstance(around, For | While | Comprehension):
+            return not any(contains(around, call) for call in (draft.site.place, *draft.site.trail))
+    return False
+
+
+def _is_in_reused_block(draft: Draft, node: Node) -> bool:
+    definitions = [each for each in draft.surroundings.ancestors(node) if isinstance(each, FunctionDef | ClassDef)]
+    for definition in definitions[:2]:
+        calls = list(_calls_of(draft, definition, node))
+        if definition.name in ("forward", "call", "__init__") or contains(definition, draft.site.place):
+            continue
+        if any(_is_in_layer_loop(draft, call) for call in calls):
+            return True
+        if len(calls) > 1 and _are_parts_of_one_model(draft, calls):
+            return True
+    return False
+
+
+def _calls_of(draft: Draft, definition: FunctionDef | ClassDef, node: Node) -> Iterator[Call]:
+    for file in dict.fromkeys([node.source.path, *draft.files()]):
+        for each in draft.surroundings.nodes(file):
+            if isinstance(each, Call) and last_name(each.func) == definition.name:
+                yield each
+
+
+def _are_parts_of_one_model(draft: Draft, calls: list[Call]) -> bool:
+    """Whole models get names of their own. Parts are listed, kept on one object, or fed one into the next."""
+    results: set[str] = set()
+    parts = 0
+    for call in calls:
+        match draft.surroundings.parent(call):
+            case Assign(targets=(Name(id=name), *_)):
+                results.add(name)
+            case Assign(targets=(Attribute(), *_)) | Display():
+                parts += 1
+            case Call(func=func) if contains(func, call) or last_name(func) in ("Sequential", "add", "append"):
+                parts += 1
+    fed = {argument.value.text for call in calls for argument in call.args}
+    return parts > 1 or not results.isdisjoint(fed)
