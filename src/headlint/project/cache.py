@@ -28,6 +28,10 @@ class BoundedCache(Generic[Key, Value]):
         self._entries[key] = value, size
         return value
 
+    def clear(self) -> None:
+        self._room += sum(size for _, size in self._entries.values())
+        self._entries.clear()
+
     def discard(self, key: Key) -> None:
         if key in self._entries:
             self._room += self._entries.pop(key)[1]

@@ -50,10 +50,12 @@ class Project:
     def overlay(self, path: Path, content: bytes | str) -> None:
         """From now on the project sees `content` in place of the file's own."""
         document = read_document(path, content)
+        if isinstance(content, str) and document.has_code_of(self.document(path)):
+            return  # flake8 hands over the text of every file, which must not cost the caches or fill the memory.
         self._overlays[document.path] = self._in_use[document.path] = document
         self.finder.add(document.path)
         self._imports.discard(document.path)
-        self.text_filter = TextFilter(self)
+        self.text_filter.forget(document.path)
 
     def search_path(self, file: Path) -> tuple[Path, ...]:
         """Where a script's imports are looked for: its folder, each parent up to the root, then their `src`."""

@@ -17,6 +17,7 @@ class ImportGraph:
         self._importers: dict[Path, list[Path]] = defaultdict(list)
         pending = list(files)
         self._folders_with = _folders_by_module_name(pending)
+        self._files = tuple(pending)
         seen = set(pending)
         while pending:
             file = pending.pop()
@@ -45,6 +46,8 @@ class ImportGraph:
                 for folder in self._folders_with.get(binding.module.partition(".")[0], ()):
                     targets += resolve(self._finder, binding, file, [folder])
             yield from (module.file for module, _ in targets if module.file)
+        if words := imports.quoted_words:
+            yield from (each for each in self._files if each != file and {each.stem, each.parent.name} & words)
 
 
 def _folders_by_module_name(files: list[Path]) -> dict[str, set[Path]]:

@@ -10,8 +10,10 @@ from headlint.keywords import LIBRARIES
 from headlint.project.modules import ModuleFinder, ModuleLocation
 from headlint.source.documents import Document
 
+DYNAMIC_IMPORT = "import_module("
+
 _LOOK_BACK = 300  # characters before `import` in which its `from` must stand
-_IMPORT = re.compile(r"import\b[ \t]*(?:\(((?:\#[^\r\n]*|[^)#])*)|((?:\\\r?\n|[\w.,* \t])+))")
+_IMPORT = re.compile(r"import\b[ \t]*(?:\(((?:\#[^\r\n]*|[^)#]+)*)|((?:\\\r?\n|[\w.,* \t]+)+))")
 _FROM = re.compile(r"\bfrom\b([\s\w.\\]+)\Z")
 _STATEMENT_START = re.compile(r"(?:\A|[:;]|\blazy|%time)\s*\Z")
 _NOISE = re.compile(r"\#[^\r\n]*|\\")
@@ -39,6 +41,7 @@ class Binding(NamedTuple):
 class Imports(NamedTuple):
     bindings: tuple[Binding, ...]  # without those of the libraries that never resolve to project files
     edits_path: bool
+    quoted_words: frozenset[str]  # in a file that calls `import_module`, where any of them may name a module
 
 
 def read_imports(document: Document) -> Imports:
@@ -47,7 +50,9 @@ def read_imports(document: Document) -> Imports:
     edits_path = ("path", "sys") in ((each.attribute, each.module) for each in found) or any(
         _PATH_EDIT.search(source.text) for source in document.sources
     )
-    return Imports(bindings, edits_path)
+    dynamic = (source.text for source in document.sources if DYNAMIC_IMPORT in source.text)
+    strings = (string for text in dynamic for string in re.findall(r"""['"]([\w.]+)""", text))
+    return Imports(bindings, edits_path, frozenset(word for string in strings for word in string.split(".")))
 
 
 def resolve(

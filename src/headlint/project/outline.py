@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from headlint.keywords import TRAINING
-from headlint.project.imports import Binding, read_imports
+from headlint.project.imports import DYNAMIC_IMPORT, Binding, read_imports
 from headlint.source.documents import Document
 from headlint.source.text import Source
 from headlint.syntax.errors import SourceError
@@ -49,11 +49,16 @@ class FileText:
     @cached_property
     def mentions_training(self) -> bool:
         """Comments and docstrings included."""
-        return any(TRAINING.search(source.text) for source in self.document.sources)
+        return any(_may_train(source.text) for source in self.document.sources)
+
+    @property
+    def escapes(self) -> bool:
+        """Whether it may import from a folder that only the interpreter can work out."""
+        return self.imports.edits_path and any(binding.may_be_anywhere for binding in self.imports.bindings)
 
     def matches(self, part: str) -> bool:
         if part not in self._matches:
-            self._matches[part] = self.mentions_training and TRAINING.search(self.parts[part]) is not None
+            self._matches[part] = self.mentions_training and _may_train(self.parts[part])
         return self._matches[part]
 
     def names(self, part: str) -> list[tuple[str, ...]]:
@@ -66,6 +71,10 @@ class FileText:
                 found |= {(name,) for name in known}
             self._names[part] = [name for name in found if name[0] in known or "*" in known]
         return self._names[part]
+
+
+def _may_train(code: str) -> bool:
+    return DYNAMIC_IMPORT in code or TRAINING.search(code) is not None
 
 
 def _outline(document: Document) -> dict[str, str]:

@@ -45,13 +45,15 @@ class TextFilter:
         # By the folder of the entry file, since that decides what an import means.
         self._verdicts: BoundedCache[tuple[Path, _Use | _Part], bool] = BoundedCache(50_000)
 
+    def forget(self, file: Path) -> None:
+        self._texts.discard(file)
+        self._verdicts.clear()
+
     def may_train(self, document: Document) -> bool:
         text = self._text(document.path, document)
-        if text.mentions_training and any(map(text.matches, text.parts)):
+        if text.escapes or (text.mentions_training and any(map(text.matches, text.parts))):
             return True
         entry = document.path
-        if self._escapes(text):
-            return True
         if not any(next(self._targets(binding, entry, entry), None) for binding in text.imports.bindings):
             return False
         names = {name for part in text.parts for name in text.names(part)}
@@ -82,12 +84,7 @@ class TextFilter:
 
     def _trains(self, part: _Part) -> bool:
         text = self._text(part.file)
-        return text.matches(part.name) or self._escapes(text)
-
-    @staticmethod
-    def _escapes(text: FileText) -> bool:
-        """Whether it may import from a folder that only the interpreter can work out."""
-        return text.imports.edits_path and any(binding.may_be_anywhere for binding in text.imports.bindings)
+        return text.matches(part.name) or text.escapes
 
     def _used_by(self, part: _Part, entry: Path) -> Iterator[_Use | _Part]:
         text = self._text(part.file)

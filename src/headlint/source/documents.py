@@ -44,6 +44,10 @@ class Document:
         self.problems = problems
         self.content = content  # what stands in for the file on disk, if anything does
 
+    def has_code_of(self, other: "Document") -> bool:
+        ours, theirs = ([(source.cell, source.text) for source in each.sources] for each in (self, other))
+        return ours == theirs and self.problems == other.problems
+
     @property
     def size(self) -> int:
         """Roughly the memory that it takes, in characters."""

@@ -87,7 +87,7 @@ def _current_bytes(document: Document) -> bytes:
     current = read_document(document.path, data)
     if current.problems:
         raise EditError(current.problems[0].cause)
-    if [(each.cell, each.text) for each in current.sources] != [(each.cell, each.text) for each in document.sources]:
+    if not current.has_code_of(document):
         raise EditError(CHANGED)
     return data
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from keyword import kwlist
 
 from headlint.source.documents import Problem
 from headlint.source.text import Source
@@ -25,14 +26,14 @@ _KNOWN_MISTAKES = (
 _MUTATORS = "add|add_module|pop|append|extend|insert|remove|clear|update|compile"
 _TARGETS = (
     r"(?:^|[;:])(?=((?:[\w\s.,*()\[\]'\"]+[-+/%@&|^]?=(?!=))+))",
-    r"^\s*([\w.]+)\s*:[^=]+=",
     r"(\w+)\s*:=",
     r"^\s*for\b(.+?)\bin\b",
     r"^\s*(?:def|class|del)\s+([\w\s,]+)",
     r"^(?!\s*(?:import|from)\b).*\bas\s+(\w+)",
     rf"^\s*(\w+)[\w.\[\]'\"]*\.(?:{_MUTATORS})\(",
 )
-_NOT_TARGETS = re.compile(r"\w+\s*\(.*|(?<=\w)\[[^]]*\]")  # a call and its keywords, or an index
+_ANNOTATION = re.compile(r"^(?!\s*(?:else|try|except|finally)\b)(\s*[\w.]+)\s*:[^=]+")
+_NOT_TARGETS = re.compile(r"[\w.]+\s*\(.*|(?<=\w)\[[^]]*\]")  # a call and its keywords, or an index
 _ROOT_NAME = re.compile(r"(?<![\w.'\"])[^\W\d]\w*")
 _LINE_LOOKED_AT = 300  # characters
 
@@ -56,7 +57,8 @@ def _known_mistake(line: str, column: int) -> str | None:
 
 def touched_names(text: str) -> frozenset[str]:
     """The names that some code appears to assign or mutate. Imports are left out: they mean the same anywhere."""
-    lines = {line[:_LINE_LOOKED_AT].partition("#")[0] for line in re.split(r"[\r\n]+", text)}
+    lines = {_ANNOTATION.sub(r"\1", line[:_LINE_LOOKED_AT].partition("#")[0]) for line in re.split(r"[\r\n]+", text)}
     patterns = [re.compile(pattern) for pattern in _TARGETS]
     targets = (found for line in lines for pattern in patterns for found in pattern.findall(line))
-    return frozenset(name for each in targets for name in _ROOT_NAME.findall(_NOT_TARGETS.sub("", each)))
+    names = (name for each in targets for name in _ROOT_NAME.findall(_NOT_TARGETS.sub("", each)))
+    return frozenset(names).difference(kwlist)

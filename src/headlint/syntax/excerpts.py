@@ -12,6 +12,8 @@ from headlint.syntax.lines import Layout, Line
 from headlint.syntax.tokens import tokens
 
 _BRACKETED_TARGET = re.compile(r"\(\s*([\w.]+)\s*\)(?=\s*:)")
+_SPACED_KEYWORDS = ("else", "return", "yield")
+_CRAMPED_KEYWORD = re.compile(rf"(?:{'|'.join(_SPACED_KEYWORDS)})[(*.]")
 _DETAIL = re.compile(r"(?:parser|tokenizer) error: (.*?)(?: at byte range.*)?$", re.DOTALL)
 
 
@@ -57,10 +59,10 @@ class Excerpt:
 
 
 def _code(layout: Layout, line: Line) -> str:
-    """Respells two valid forms that libcst rejects: `(name): type` and `else(lambda: 0)`."""
+    """Respells valid forms that libcst rejects: `(name): type`, `else(lambda: 0)` and `return*items`."""
     code = layout.code(line)
-    if "else(" in code:
-        ends = [start + len(token) for token, start in tokens(code, 0, len(code)) if token == "else"]
+    if _CRAMPED_KEYWORD.search(code):
+        ends = [start + len(token) for token, start in tokens(code, 0, len(code)) if token in _SPACED_KEYWORDS]
         code = " ".join(code[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True))
     if code[0] == "(" and (target := _BRACKETED_TARGET.match(code)):
         code = target[1] + code[target.end() :]

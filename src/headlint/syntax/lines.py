@@ -12,7 +12,7 @@ from headlint.syntax.errors import SourceError
 from headlint.syntax.magics import find_magic
 from headlint.syntax.strings import scan_string
 
-_BLANK_LINES = re.compile(r"(?:[ \t\f]*(?:\#[^\n]*|\r)?\n)*([ \t\f]*)(?:\\\r?\n[ \t\f]*)*")
+_BLANK_LINES = re.compile(r"(?:[ \t\f]*(?:\#[^\n]*|\r)?\n){0,999}(?:\\\r?\n){0,99}([ \t\f]*)(?:\\\r?\n[ \t\f]*)*")
 _DELIMITER = re.compile(r"""[][(){}'"\n]|\#[^\n]*|\\\r?\n""")
 _LONE_CR = re.compile(r"\r(?!\n)")
 _OPENING = {")": "(", "]": "[", "}": "{"}
@@ -62,7 +62,7 @@ class _Splitter:
         while (blank := _BLANK_LINES.match(text, offset)) and blank.end() < len(text):
             start, resume = self._mask_magics(blank.end())
             end, offset = self._line_end(resume)
-            end = max(start + len(text[start:end].rstrip(" \t\f\r\n")), resume)
+            end = max(start + len(text[start:end].rstrip(" \t\f\r\n\\")), resume)
             if start < end:
                 self.lines.append(Line(start, end, self._depth(blank[1], start)))
         return Layout("".join(self.masked) + text[self.masked_to :], self.lines)

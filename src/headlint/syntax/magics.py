@@ -10,9 +10,9 @@ _BARE_COMMANDS = (
     "pip3?|conda|mamba|uv|cd|ls|ll|pwd|cat|cp|mv|rm|rmdir|mkdir|more|less|man|env|set_env|run|load|history|who|whos"
     "|matplotlib|pylab|load_ext|reload_ext|autoreload|tensorboard|tensorflow_version|timeit|reset|config|store"
 )
-_REST = r"(?:\\\r?\n|[^\r\n])*"
+_REST = r"[^\r\n]*(?:(?<=\\)\r?\n[^\r\n]*)*"
 _STILL_PYTHON = r"[\s=(\[,:;\#]|[-+*/%@&|^<>!]+=|\.[ \t]*\w+[ \t]*[(=\[]|(?:if|and|or|in|is|not)\b"
-_TARGETS = r"""(?:[\w.,*()\[\] \t]|'\w*'|"\w*")+=[ \t]*"""
+_TARGETS = r"""(?:[\w.,*()\[\] \t]|'\w*'|"\w*"){1,200}=[ \t]*"""
 
 # Only ever tried at the start of a statement, where `%` cannot be a modulo nor `!` part of `!=`.
 _MAGIC = re.compile(

@@ -1,0 +1,107 @@
+"""The text filter keeps every file that may train, and few others."""
+
+import subprocess
+import sys
+
+import pytest
+
+from headlint.project import Project
+from headlint.project.relevance import may_train
+
+LIBRARY = {
+    "lib/__init__.py": "from .engine import fit as run, plot\nfrom .stars import *",
+    "lib/engine.py": '''
+from . import run, steps
+
+def fit(model):
+    return _epoch(model)
+
+def _epoch(model):
+    return steps.step(model)
+
+def plot(history):
+    """Call this after loss.backward()."""
+    return plot(history)  # not CrossEntropyLoss
+
+if __name__ == "__main__":
+    fit(None)
+''',
+    "lib/steps.py": "def step(loss):\n    loss.backward()\n\ndef log(): pass",
+    "lib/stars.py": "class Trainer:\n    criterion = nn.NLLLoss()\n\nclass Logger: pass",
+    "settings.py": "criterion = nn.BCELoss()",
+    "registry.py": "@register\ndef a(loss):\n    loss.backward()\n\ndef create(name):\n    return KNOWN[name]",
+    "by_name.py": "def a(loss):\n    loss.backward()\n\ndef create(name):\n    return globals()[name]",
+    "broken.py": "from lib import run\ndef f(:\n    run()",
+    "torch/__init__.py": "loss.backward()",
+}
+
+
+@pytest.fixture
+def keeps(write, tmp_path):
+    def check(text):
+        project = Project(tmp_path)
+        return may_train(project, project.document(write({"scripts/entry.py": text, **LIBRARY})))
+
+    return check
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "model.compile(loss='mse')",
+        "from lib import run\nrun(m)",
+        "import lib\nlib.run(m)",
+        "import lib.engine\nlib.engine.fit(m)",
+        "import lib.steps as s\nf'{s.step(m)}'",
+        "from lib import *\nclass Mine(Trainer): pass",
+        "from lib import steps\ngetattr(steps, name)(m)",
+        "import lib\nlib.__dict__[name](m)",
+        "def main():\n    from lib.engine import (plot,\n        fit)\n    fit(m)",
+        "from settings import criterion\ncriterion(a, b)",
+        "from registry import create\ncreate('a')",
+        "from by_name import create\ncreate('a')",
+        "from broken import f\nf()",
+        "import sys\nsys.path.append(folder)\nimport elsewhere",
+        "importlib.import_module(name).fit(m)",
+        "\0",
+    ],
+)
+def test_kept(keeps, text):
+    assert keeps(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import os\nprint(os.sep)",
+        '"""Uses CrossEntropyLoss."""\nx = 1  # loss.backward()',
+        "from lib import run, plot\nplot(h)",
+        "import lib\nlib.plot(h)\nlib.steps.log()",
+        "from lib import *\nLogger()",
+        "import torch\ntorch.ones(1)",
+        "import missing\nmissing.fit(m)",
+    ],
+)
+def test_dropped(keeps, text):
+    assert not keeps(text)
+
+
+def test_an_overlay_changes_the_answer(write, tmp_path):
+    entry = write({"entry.py": "from engine import fit\nfit()", "engine.py": "def fit(): pass"})
+    project = Project(tmp_path)
+    assert not may_train(project, project.document(entry))
+    project.overlay(tmp_path / "engine.py", "def fit(): loss.backward()")
+    assert may_train(project, project.document(entry))
+
+
+def test_filtering_imports_nothing_heavy(write):
+    program = """
+import sys
+from pathlib import Path
+from headlint.project import Project, relevance
+project = Project(Path(sys.argv[1]).parent)
+assert not relevance.may_train(project, project.document(Path(sys.argv[1])))
+print(*{"libcst", "dataclasses", "headlint.syntax.nodes"} & set(sys.modules))
+"""
+    entry = write({"entry.py": "from lib import plot\nplot()", **LIBRARY})
+    assert subprocess.check_output([sys.executable, "-c", program, entry], text=True).strip() == ""
