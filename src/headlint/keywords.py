@@ -11,6 +11,7 @@ TRAINING = re.compile(
     | (?:NLL|BCE|BCEWithLogits|KLDiv|MSE|L1|Huber|Margin|MarginRanking|Embedding|CTC|Dice|Focal|Jaccard|Tversky)Loss
     | \blosses\.[A-Za-z] | \.losses\s+import\b
     | For(?:Sequence|Token|Image|Audio)Classification
+    | ctivation\s*[=(]\s*["'](?!(?:relu|softmax|sigmoid|tanh|linear|gelu|elu|selu|swish|silu)["'])
     | _from_directory | flow_from_dataframe
     """,
     re.VERBOSE,

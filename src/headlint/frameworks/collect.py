@@ -1,0 +1,114 @@
+"""Turning the events of a finished analysis into training sites."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+
+from headlint import keywords
+from headlint.frameworks.observations import TRAINING, MisnomerEvent, SiteEvent, head_of
+from headlint.frameworks.tensors import Projection, UseEvent
+from headlint.infer.calls import literal
+from headlint.infer.interpreter import Interpreter
+from headlint.infer.values import Condition
+from headlint.sites import Analysis, Assumption, Head, Misnomer, TrainingSite, Use
+
+_REGISTRATION = re.compile(r"custom_object|CustomObjectScope|register_keras_serializable")
+
+
+def collect(run: Interpreter) -> Analysis:
+    alike: defaultdict[Hashable, list[SiteEvent]] = defaultdict(list)
+    use_events: defaultdict[Projection | None, list[UseEvent]] = defaultdict(list)
+    for event in run.events:
+        if isinstance(event, SiteEvent) and not _is_moot(event):
+            alike[_identity(event)].append(event)
+        elif isinstance(event, UseEvent) and event.tensor.trace:
+            use_events[event.tensor.trace.layer].append(event)
+    layers = {events[0].layer for events in alike.values()}
+    uses = {layer: tuple(_uses(use_events[layer])) for layer in layers}
+    sites = [_site(events, uses[events[0].layer]) for events in alike.values()]
+    return Analysis(sites, _misnomers(run, bool(sites)), run.consumers, list(run.abandoned))
+
+
+def _is_moot(event: SiteEvent) -> bool:
+    if event.assumed.get(TRAINING) is False:
+        return True  # a loss is taken to be met in training mode
+    return event.provisional and bool(event.compilation and (event.compilation.fitted or event.compilation.superseded))
+
+
+def _outline(head: Head | None) -> Hashable:
+    return head and (head.units, head.rank, tuple((step.spelling, step.name, step.over) for step in head.steps))
+
+
+def _identity(event: SiteEvent) -> Hashable:
+    loss = event.loss and (event.loss.spelling, event.loss.name, event.loss.takes)
+    path = frozenset(event.assumed.items())
+    return event.place, event.compilation, event.output_index, event.layer, _outline(event.head), loss, path
+
+
+def _site(events: list[SiteEvent], uses: tuple[Use, ...]) -> TrainingSite:
+    first = events[0]
+    known = (event.labels for event in events if event.labels)
+    distinct = {(x.split, x.kind, x.classes, x.place, x.shape): x for x in known}
+    labels = sorted(distinct.values(), key=lambda labels: labels.split != "training")
+    unknown = {part: cause for part, cause in first.unknown.items() if not (part == "labels" and labels)}
+    return TrainingSite(
+        first.framework,
+        first.place,
+        first.trail,
+        first.head,
+        first.loss,
+        tuple(labels),
+        first.metrics,
+        uses,
+        first.output_index,
+        first.swapped,
+        _assumptions(first.assumed),
+        unknown,
+    )
+
+
+def _assumptions(assumed: Mapping[Condition, bool]) -> tuple[Assumption, ...]:
+    return tuple(Assumption(test, holds, test.default, test.selects) for test, holds in assumed.items())
+
+
+def _uses(events: Iterable[UseEvent]) -> Iterator[Use]:
+    seen = set()
+    for event in events:
+        head, trace = head_of(event.tensor), event.tensor.trace
+        assert head and trace
+        own = {test: holds for test, holds in event.assumed.items() if test not in trace.assumed}
+        if (identity := (event.kind, event.place, _outline(head), frozenset(own.items()))) not in seen:
+            seen.add(identity)
+            threshold, origin = literal(event.threshold, float), event.threshold.origin if event.threshold else None
+            yield Use(event.kind, event.place, head, event.trail, threshold, origin, _assumptions(own))
+
+
+def _misnomers(run: Interpreter, has_sites: bool) -> list[Misnomer]:
+    found = {event.misnomer.spelling: event.misnomer for event in run.events if isinstance(event, MisnomerEvent)}
+    if not found:
+        return []
+    texts = {
+        path: "".join(source.text for source in run.modules.project.document(path).sources)
+        for path in (run.modules.entry, *(module.file for module in run.modules.loaded.values() if module.file))
+    }
+    if not (has_sites or keywords.TRAINING.search(texts[run.modules.entry])):
+        return []  # the text filter may skip such a file, and must make no difference
+    registering = "".join(text for text in texts.values() if _REGISTRATION.search(text))
+    return [
+        misnomer
+        for misnomer in found.values()
+        if misnomer.kind.endswith("_mode") or not _is_registered(misnomer.given, registering)
+    ]
+
+
+def _is_registered(name: str, text: str) -> bool:
+    """Whether the name is defined, or is a key, in a file that registers custom objects."""
+    quoted = re.escape(name)
+    return (
+        re.search(
+            rf"""(?:def|class)\s+{quoted}\b|\b{quoted}\s*=|name\s*=\s*["']{quoted}|{quoted}["']\s*(?::|]\s*=)""", text
+        )
+        is not None
+    )

@@ -1,0 +1,1 @@
+"""Where labels come from: literals, NumPy, pandas and scikit-learn."""

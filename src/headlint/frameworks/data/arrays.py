@@ -1,0 +1,139 @@
+"""Arrays made from nothing: random numbers, ranges and identity matrices."""
+
+from __future__ import annotations
+
+from headlint.frameworks import shapes
+from headlint.frameworks.data.literals import to_array
+from headlint.frameworks.shapes import ANY, Shape
+from headlint.frameworks.tensors import RowNumbers, Size, Tensor, dim_of
+from headlint.infer.calls import Invocation, first_argument, literal
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.interpreter import Interpreter
+from headlint.infer.library import External
+from headlint.infer.stdlib import LIBRARY
+from headlint.infer.values import Known, Unknown, UnknownInteger, Value
+from headlint.sites import LabelKind, Labels
+from headlint.syntax.nodes import Expr
+
+define = LIBRARY.define
+LIBRARY.packages |= {"numpy", "scipy", "matplotlib", "seaborn", "cv2", "PIL"}
+LIBRARY.conventional |= {"np": "numpy", "numpy": "numpy", "plt": "matplotlib.pyplot"}
+LIBRARY["numpy.newaxis"] = LIBRARY["tensorflow.newaxis"] = Known(None)
+
+
+def shape_from(run: Interpreter, value: Value | None) -> Shape:
+    """A shape given as a number or a sequence of them."""
+    if value is None:
+        return ()
+    if isinstance(value, Size):
+        return value.shape
+    if isinstance(value, Items | ListValue):
+        items = run.items(value)
+        return tuple(dim_of(run.narrow(item)) for item in items.values) if items.exact else ANY
+    return (dim_of(value),) if isinstance(value, Known | UnknownInteger) else ANY
+
+
+def _spread_shape(call: Invocation) -> Shape:
+    """A shape given as a sequence, or as one argument for each axis."""
+    if len(call.positional) > 1 and not call.open:
+        return shape_from(call.run, Items(call.positional))
+    return shape_from(call.run, call.get("size", "shape"))
+
+
+def _continuous(call: Invocation, shape: Shape, low: float | None, high: float | None) -> Value:
+    if not shape:
+        return Unknown("it is a random number")
+    reaches = None if low is None or high is None else (low, high)
+    return Tensor(
+        shape, labels=Labels(LabelKind.CONTINUOUS, call.node, call.callee.rpartition(".")[2], reaches=reaches)
+    )
+
+
+@define("numpy.zeros numpy.ones numpy.empty numpy.full torch.full tensorflow.zeros tensorflow.ones", "shape")
+def _filled(call: Invocation) -> Value:
+    return Tensor(shape_from(call.run, call.get("shape", "size")))
+
+
+define("zeros ones empty", "size", within="torch")(lambda call: Tensor(_spread_shape(call)))
+define("zeros_like ones_like full_like randn_like rand_like", within="numpy torch tensorflow")(
+    lambda call: Tensor(to_array(call.run, call.run.one(first_argument(call))).shape)
+)
+define("numpy.random.randn torch.randn", "size")(lambda call: _continuous(call, _spread_shape(call), -1, 1))
+define("numpy.random.rand numpy.random.random numpy.random.random_sample torch.rand", "size")(
+    lambda call: _continuous(call, _spread_shape(call), 0.1, 0.9)
+)
+define("numpy.random.permutation torch.randperm")(
+    lambda call: subject if isinstance(subject := call.run.one(first_argument(call)), Tensor) else RowNumbers()
+)
+define("numpy.random.default_rng numpy.random.RandomState")(lambda call: External("numpy.random"))
+define("numpy.random.shuffle numpy.random.seed")(lambda call: None)
+
+
+@define("numpy.random.normal", "loc scale size")
+def _normal(call: Invocation) -> Value:
+    mean, spread = call.literal(float, "loc", default=0.0), call.literal(float, "scale", default=1.0)
+    ends = (None, None) if mean is None or spread is None else (mean - spread, mean + spread)
+    return _continuous(call, shape_from(call.run, call.get("size")), *ends)
+
+
+@define("numpy.random.uniform", "low high size")
+def _uniform(call: Invocation) -> Value:
+    low, high = call.literal(float, "low", default=0.0), call.literal(float, "high", default=1.0)
+    ends = (None, None) if low is None or high is None else (low + (high - low) / 10, high - (high - low) / 10)
+    return _continuous(call, shape_from(call.run, call.get("size")), *ends)
+
+
+@define("linspace", "start stop num", within="numpy torch tensorflow")
+def _linspace(call: Invocation) -> Value:
+    start, stop = call.literal(float, "start"), call.literal(float, "stop", "end")
+    count = call.literal(int, "num", "steps", default=50)
+    if start is not None and stop is not None and count and count > 1 and ((stop - start) / (count - 1)).is_integer():
+        return Tensor((count,))  # whole numbers, which may be ids
+    return _continuous(
+        call, (count,), *(sorted((start, stop)) if start is not None and stop is not None else (None, None))
+    )
+
+
+define("arange", within="numpy torch")(lambda call: Tensor((None,)))
+
+
+@define("numpy.random.randint numpy.random.integers torch.randint", "low high size")
+def _random_integers(call: Invocation) -> Value:
+    low, high, size = call.get("low"), call.get("high"), call.get("size")
+    if isinstance(high, Items | ListValue):  # `torch.randint(high, size)`
+        high, size = None, high
+    if high is None:
+        low, high = None, low
+    start, stop = (0 if low is None else literal(low, int)), literal(high, int)
+    if size is None:
+        return UnknownInteger()
+    is_ids = start is not None and start >= 0
+    labels = Labels(LabelKind.IDS, call.node, "randint", stop if start == 0 else None) if is_ids else None
+    return Tensor(shape_from(call.run, size), labels=labels)
+
+
+class Identity(Tensor):
+    """`eye(n)`, whose rows are one-hot."""
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        if isinstance(index, Items):
+            return Tensor()
+        classes = shapes.width(self.shape, -1)
+        return Tensor((*to_array(run, index).shape, classes), labels=Labels(LabelKind.ONE_HOT, node, "eye", classes))
+
+
+@define("numpy.eye numpy.identity torch.eye", "n m")
+def _identity(call: Invocation) -> Value:
+    return Identity((call.literal(int, "n"), call.literal(int, "m" if call.get("m") else "n")))
+
+
+@define("numpy.where torch.where tensorflow.where", "condition x y")
+def _where(call: Invocation) -> Value:
+    if call.get("y") is None:
+        return Unknown("it is a set of indices")
+    condition = to_array(call.run, call["condition"])
+    if {call.literal(float, "x"), call.literal(float, "y")} == {0, 1}:
+        return condition
+    for name in ("x", "y"):
+        call[name].glimpse(call.run)
+    return Tensor(cause="it is put together by `where`")

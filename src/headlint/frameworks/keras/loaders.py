@@ -1,0 +1,142 @@
+"""Keras's own data sets, and its loaders for folders and data frames."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from headlint.frameworks.data.batches import batch_of, classes_in_folder, classes_in_output, sample_of
+from headlint.frameworks.data.sklearn import KnownLabels
+from headlint.frameworks.keras.names import DATAFRAME_CLASS_MODES, DIRECTORY_CLASS_MODES, LABEL_MODES
+from headlint.frameworks.keras.pipelines import Pipeline
+from headlint.frameworks.observations import MisnomerEvent, setting
+from headlint.frameworks.shapes import BATCH, BATCHED, Shape
+from headlint.frameworks.tensors import Tensor, size_value
+from headlint.infer.calls import Invocation, literal
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.stdlib import LIBRARY
+from headlint.infer.values import Known, Unknown, Value
+from headlint.sites import LabelKind, Labels
+
+DATA_SETS: dict[str, tuple[KnownLabels, Shape]] = {
+    "mnist": (KnownLabels("MNIST", 10), (None,)),
+    "fashion_mnist": (KnownLabels("Fashion-MNIST", 10), (None,)),
+    "cifar10": (KnownLabels("CIFAR-10", 10), (None, 1)),
+    "cifar100": (KnownLabels("CIFAR-100", 100), (None, 1)),
+    "imdb": (KnownLabels("the IMDB data set", 2), (None,)),
+    "reuters": (KnownLabels("the Reuters data set", 46), (None,)),
+    "boston_housing": (KnownLabels("the Boston housing data set", reaches=(5, 50)), (None,)),
+    "california_housing": (KnownLabels("the California housing data set", reaches=(15_000, 500_000)), (None,)),
+}
+
+
+@LIBRARY.define("load_data", "label_mode", within=" ".join(f"keras.datasets.{name}" for name in DATA_SETS))
+def _load_data(call: Invocation) -> Value:
+    name = call.callee.split(".")[-2]
+    known, shape = DATA_SETS[name]
+    if name == "cifar100":
+        known = known._replace(
+            classes={"fine": 100, "coarse": 20}.get(call.literal(str, "label_mode", default="fine") or "")
+        )
+    return Items(Items([Tensor(), Tensor(shape, labels=known.at(call))]) for _ in range(2))
+
+
+def _mode(
+    call: Invocation, name: Literal["label_mode", "class_mode"], accepted: tuple[str, ...]
+) -> str | Unknown | None:
+    """A loader's mode. The first accepted one is the default."""
+    if (given := call.given(name)) is None:
+        return accepted[0]
+    given = call.run.one(given)
+    if (mode := literal(given, str)) is None:
+        return None if isinstance(given, Known) else given.vague()
+    if mode not in accepted and given.origin:
+        call.run.events.append(MisnomerEvent(call.run, name, mode, accepted, given.origin))
+    return mode
+
+
+def _class_count(call: Invocation, listed_by: str) -> int | None:
+    if (listed := call.get(listed_by)) is not None:
+        return literal(call.run.length(listed), int)
+    return classes_in_output(call) or classes_in_folder(call, call.get("directory"))
+
+
+def _labels(call: Invocation, parameter: str, mode: str, kind: LabelKind, classes: int | None) -> Labels:
+    evidence = f'{"" if call.given(parameter) else "the default "}{parameter}="{mode}"'
+    return Labels(kind, call.node, evidence, classes, mode=setting(call, parameter))
+
+
+def _names(call: Invocation, classes: int | None) -> Value:
+    name = Unknown("it is a folder's name")
+    return ListValue(call.run, Items([name] * classes) if classes else call.run.some(name))
+
+
+@LIBRARY.define(
+    "image_dataset_from_directory text_dataset_from_directory audio_dataset_from_directory",
+    "directory labels label_mode class_names",
+    within="keras.utils",
+)
+def _dataset_from_directory(call: Invocation) -> Value:
+    run, mode = call.run, _mode(call, "label_mode", LABEL_MODES)
+    source = run.one(call.given("labels") or Known("inferred"))
+    is_inferred = literal(source, str) == "inferred"
+    classes = _class_count(call, "class_names") if is_inferred else None
+    target: Value = mode if isinstance(mode, Unknown) else Tensor(BATCHED, cause="the loader is given its labels")
+    if mode == "categorical":
+        target = Tensor((BATCH, classes), labels=_labels(call, "label_mode", "categorical", LabelKind.ONE_HOT, classes))
+    elif mode == "binary":
+        target = Tensor((BATCH, 1), labels=_labels(call, "label_mode", "binary", LabelKind.IDS, 2))
+    elif mode == "int" and is_inferred:
+        target = Tensor((BATCH,), labels=_labels(call, "label_mode", "int", LabelKind.IDS, classes))
+    has_labels = mode is not None and not (isinstance(source, Known) and source.value is None)
+    element: Value = Items([Tensor(BATCHED), target]) if has_labels else Tensor(BATCHED)
+    if "batch_size" in call.keywords and call.get("batch_size") is None:
+        element = sample_of(run, element)
+    dataset = Pipeline(element, class_names=_names(call, classes))
+    return Items([dataset, dataset]) if call.literal(str, "subset") == "both" else dataset
+
+
+def _flow(call: Invocation, mode: str | Unknown | None, classes: int | None) -> Pipeline:
+    target: Value = (
+        mode if isinstance(mode, Unknown) else Tensor(BATCHED, cause="they come from a data frame's columns")
+    )
+    if mode == "categorical":
+        target = Tensor((BATCH, classes), labels=_labels(call, "class_mode", "categorical", LabelKind.ONE_HOT, classes))
+    elif isinstance(mode, str) and mode in ("binary", "sparse"):
+        target = Tensor((BATCH,), labels=_labels(call, "class_mode", mode, LabelKind.IDS, classes))
+    element = Tensor(BATCHED) if mode is None else Items([Tensor(BATCHED), target])
+    return Pipeline(element, num_classes=size_value(classes), class_indices=_names(call, classes))
+
+
+def _flow_from_directory(call: Invocation) -> Value:
+    return _flow(call, _mode(call, "class_mode", DIRECTORY_CLASS_MODES), _class_count(call, "classes"))
+
+
+def _flow_from_dataframe(call: Invocation) -> Value:
+    mode = _mode(call, "class_mode", DATAFRAME_CLASS_MODES)
+    classes = literal(call.run.length(call["classes"]), int) if call.get("classes") else classes_in_output(call)
+    pipeline = _flow(call, mode, 2 if mode == "binary" else classes)
+    if isinstance(pipeline.element, Items):
+        target = pipeline.element.values[1]
+        if isinstance(target, Tensor) and target.labels and target.labels.kind is LabelKind.ONE_HOT:
+            target.labels.may_be_multi_hot = True  # a column of lists gives several ones a row
+    return pipeline
+
+
+GENERATOR = LIBRARY.library_class("ImageDataGenerator", within="keras.utils")
+for _table in (GENERATOR.methods, LIBRARY.methods_of_unknowns):
+    _table.define("flow_from_directory", "self directory target_size color_mode classes class_mode")(
+        _flow_from_directory
+    )
+    _table.define(
+        "flow_from_dataframe",
+        "self dataframe directory x_col y_col weight_col target_size color_mode classes class_mode",
+    )(_flow_from_dataframe)
+
+
+@GENERATOR.methods.define("flow", "self x y")
+def _flow_from_arrays(call: Invocation) -> Value:
+    arrays = Items([call["x"], call["y"]]) if call.get("y") else call["x"]
+    return Pipeline(batch_of(call.run, sample_of(call.run, arrays)))
+
+
+LIBRARY.library_class("Sequence PyDataset", within="keras.utils")

@@ -1,0 +1,118 @@
+"""Keras models: how they are put together, and what they output."""
+
+from __future__ import annotations
+
+from headlint.frameworks.keras.layers import LAYER, call_layer
+from headlint.frameworks.keras.training import Compiled, define_training, predict
+from headlint.frameworks.layers import receiver, through
+from headlint.frameworks.shapes import BATCHED
+from headlint.frameworks.tensors import Tensor, Trace
+from headlint.infer.calls import Invocation, first_argument
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.objects import Descriptor, Instance
+from headlint.infer.stdlib import LIBRARY, duplicate
+from headlint.infer.values import Known, Unknown, Value, leaves
+from headlint.sites import StepKind
+
+MODEL = LIBRARY.library_class("Model", LAYER, within="keras")
+SEQUENTIAL = LIBRARY.library_class("Sequential", MODEL, within="keras")
+LIBRARY.bases_by_method["call"] = MODEL
+define_training(MODEL.methods)
+MODEL.methods.define("predict predict_on_batch predict_generator predict_proba")(predict)
+MODEL.methods.define("summary load_weights save_weights set_weights")(lambda call: None)
+
+
+def functional_model(call: Invocation, outputs: Value) -> Instance:
+    model = Instance(call.run, MODEL, call.node)
+    model.fields["output"] = outputs
+    return model
+
+
+@MODEL.methods.define("__init__", "self inputs outputs")
+def _initialise(call: Invocation) -> None:
+    if (outputs := call.given("outputs", "output")) and not (call.open and receiver(call).type.scope):
+        call.run.set_attribute(receiver(call), "output", call.run.split(outputs, lambda one: _unlisted(call, one)))
+
+
+def _unlisted(call: Invocation, outputs: Value) -> Value:
+    if isinstance(outputs, Items | ListValue) and (items := call.run.items(outputs)).exact:
+        return items.values[0] if len(items.values) == 1 else items
+    return outputs
+
+
+@MODEL.methods.define("__call__")
+def _call_model(call: Invocation) -> Value:
+    for compiled in leaves(receiver(call).fields.get("compiled()", Value())):
+        if isinstance(compiled, Compiled) and (call.written or call.positional[1:2] != [compiled.probe]):
+            compiled.record.called = True
+    return call_layer(call)
+
+
+MODEL.methods.define("call")(lambda call: call.run.attribute(receiver(call), "output"))
+
+
+@SEQUENTIAL.methods.define("__init__", "self layers")
+def _new_sequential(call: Invocation) -> None:
+    given = call.get("layers")
+    call.run.set_attribute(receiver(call), "layers", ListValue(call.run, call.run.items(given) if given else Items([])))
+
+
+def _layers(call: Invocation) -> Value:
+    return call.run.attribute(receiver(call), "layers")
+
+
+SEQUENTIAL.methods.define("add", "self layer")(
+    lambda call: call.run.call_method(_layers(call), "append", call.given("layer") or Unknown("no layer is given"))
+)
+SEQUENTIAL.methods.define("pop")(lambda call: call.run.call_method(_layers(call), "pop"))
+
+
+@SEQUENTIAL.methods.define("call", "self inputs")
+def _call_sequential(call: Invocation) -> Value:
+    x = call.given("inputs") or Tensor(BATCHED)
+    return through(call.run, call.run.items(_layers(call)), x)
+
+
+SEQUENTIAL.methods["output"] = Descriptor("property", SEQUENTIAL.methods["call"])
+
+
+@SEQUENTIAL.methods.define("__escape__")
+def _handed_over(call: Invocation) -> None:
+    """Unread code may add layers. A model that already ends in a head is taken to be finished."""
+    layers = call.run.items(_layers(call))
+    output = through(call.run, layers, Tensor(BATCHED)) if "compiled()" not in receiver(call).fields else None
+    if output and not any(isinstance(x, Tensor) and x.trace and _may_be_final(x.trace) for x in leaves(output)):
+        call.run.call_method(_layers(call), "append", Unknown("code that headlint cannot read may add layers"))
+
+
+def _may_be_final(trace: Trace) -> bool:
+    return trace.is_raw or any(step.kind in (StepKind.SIGMOID, StepKind.SOFTMAX) for step in trace.steps)
+
+
+@LIBRARY.define("keras.clone_model", "model")
+def _clone(call: Invocation) -> Value:
+    if call.get("clone_function"):
+        return call.opaque("its layers are replaced while it is cloned")
+    clone = duplicate(call)
+    if isinstance(clone, Instance):
+        clone.fields.pop("compiled()", None)
+    return clone
+
+
+LIBRARY.define("keras.utils.multi_gpu_model")(first_argument)
+
+
+def _file_key(path: Value | None) -> str | None:
+    return f"saved model {path.value}" if isinstance(path, Known) else None
+
+
+@MODEL.methods.define("save", "self filepath")
+def _save(call: Invocation) -> None:
+    if key := _file_key(call.get("filepath")):
+        call.run.notes[key] = duplicate(call)
+
+
+@LIBRARY.define("keras.load_model", "filepath")
+def _load(call: Invocation) -> Value:
+    saved = call.run.notes.get(_file_key(call.get("filepath")) or "")
+    return call.run.call(LIBRARY["copy.copy"], saved) if saved else Unknown("the model is loaded from a file")

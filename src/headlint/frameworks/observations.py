@@ -1,0 +1,167 @@
+"""What the library models note while a program is followed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from headlint.frameworks import shapes
+from headlint.frameworks.data.literals import to_array
+from headlint.frameworks.tensors import Cost, Tensor
+from headlint.infer.calls import Invocation
+from headlint.infer.interpreter import Event, Interpreter
+from headlint.infer.values import Condition, Unknown, Value
+from headlint.sites import (
+    Family,
+    Framework,
+    Head,
+    LabelKind,
+    Labels,
+    Loss,
+    Metric,
+    Misnomer,
+    Scale,
+    Setting,
+    Split,
+)
+from headlint.syntax.nodes import Call, Expr
+
+TRAINING = Condition()  # whether models are in training mode
+
+
+def setting(call: Invocation, name: str) -> Setting | None:
+    """A parameter of a call that the project spells out."""
+    if not call.written:
+        return None
+    value = call.given(name)
+    return Setting(call.node, name, call.argument(name), call.run.narrow(value).origin if value else None)
+
+
+class LossKind(NamedTuple):
+    """A row of a loss table."""
+
+    family: Family
+    takes: Scale
+    symmetric: bool = False
+    broadcasts: bool = False
+
+    def loss(self, name: str, spelling: Expr) -> Loss:
+        return Loss(self.family, self.takes, name, spelling, symmetric=self.symmetric, broadcasts=self.broadcasts)
+
+
+class Compilation:
+    """One call of a Keras model's `compile`."""
+
+    fitted = False
+    called = False  # the model has since been used as a layer
+    superseded = False  # so that, unless it is fitted, its loss never trains anything
+
+
+class SiteEvent(Event):
+    """An output meets a loss."""
+
+    metrics: tuple[Metric, ...] = ()
+    compilation: Compilation | None = None
+    provisional = False  # noted at `compile`, in case no `fit` is in sight
+    output_index = 0
+    swapped = False
+
+    def __init__(
+        self, run: Interpreter, framework: Framework, place: Call, output: Tensor, loss: Loss | Unknown, target: Tensor
+    ) -> None:
+        super().__init__(run)
+        self.framework = framework
+        self.place = place
+        self.layer = output.trace and output.trace.layer
+        self.loss = loss if isinstance(loss, Loss) else None
+        self.head = head_of(output, framework, self.loss)
+        self.labels = _labels_of(target, self.head, self.loss)
+        self.unknown: dict[str, str] = {}
+        if self.head is None:
+            self.unknown["head"] = output.cause
+        if isinstance(loss, Unknown):
+            self.unknown["loss"] = loss.cause
+        if self.labels is None:
+            self.unknown["labels"] = target.cause.replace(Tensor().cause, "nothing in sight says how they are encoded")
+
+    def set_split(self, split: Split, given: Expr | None) -> None:
+        if self.labels:
+            self.labels.split, self.labels.given = split, given
+
+
+class MisnomerEvent(Event):
+    def __init__(
+        self,
+        run: Interpreter,
+        kind: Literal["label_mode", "class_mode", "loss", "activation"],
+        given: str,
+        accepted: tuple[str, ...],
+        spelling: Expr,
+    ) -> None:
+        super().__init__(run)
+        self.misnomer = Misnomer(kind, given, accepted, spelling, self.trail)
+
+
+def compute_loss(call: Invocation, framework: Framework, loss: Loss | Unknown, output: str, target: str) -> Value:
+    """Note that a call computes a loss from the arguments with these parameter names."""
+    run = call.run
+    predicted, wanted = (to_array(run, call[name]) for name in (output, target))
+    swapped = predicted.labels is not None and wanted.trace is not None and wanted.trace.layer is not None
+    if swapped:
+        predicted, wanted, target = wanted, predicted, output
+    if isinstance(loss, Loss) and call.written:
+        loss = replace(loss, applied=call.node)
+    wanted.glimpse(run)
+    event = SiteEvent(run, framework, call.node, predicted, loss, wanted)
+    event.swapped = swapped
+    event.set_split("training", call.argument(target))
+    run.events.append(event)
+    return Cost("it is the value of a loss")
+
+
+def head_of(tensor: Tensor, framework: Framework | None = None, loss: Loss | None = None) -> Head | None:
+    """The head behind a tensor, as the loss (if any) will read it."""
+    if (trace := tensor.trace) is None:
+        return None
+    shape, layer, steps = tensor.shape, trace.layer, trace.steps
+    rank = shapes.rank(shape)
+    compares_classes = loss is not None and (loss.family.is_categorical or loss.family is Family.DIVERGENCE)
+    axis = trace.axis
+    if framework == "keras" and not trace.squeezed:
+        axis = -1
+    elif compares_classes and loss and loss.family is not Family.DIVERGENCE and rank != 1:
+        axis = shapes.from_end(shape, 1)
+    units = shapes.width(shape, axis)
+    if trace.squeezed:
+        # What were scores of single items may now be the classes, as in span and ranking heads.
+        is_one_per_sample = len(shapes.likely(shape)) == 1 and not compares_classes
+        units, axis = (1 if is_one_per_sample else None), None
+        if compares_classes and rank != 1:
+            steps = tuple(replace(step, width=None, over=None) if step.width == 1 else step for step in steps)
+    if layer is None:
+        return Head(None, "", units, None, steps, rank=rank, axis=axis)
+    decides_units = units == layer.units and (axis == trace.axis or trace.squeezed)
+    units_setting = layer.setting if decides_units else None
+    return Head(layer.call, layer.name, units, units_setting, steps, layer.activation_setting, rank, axis)
+
+
+def _labels_of(target: Tensor, head: Head | None, loss: Loss | None) -> Labels | None:
+    if (labels := target.labels) is None:
+        return None
+    dims = shapes.closed(target.shape)
+    labels = replace(labels, shape=dims and tuple(None if dim == shapes.BATCH else dim for dim in dims))
+    if labels.may_be_multi_hot and loss and loss.family is Family.BINARY and head and head.units != 1:
+        return None
+    if labels.kind is not LabelKind.IDS:
+        return labels
+    # Whole numbers are class ids only where their shape and the loss let them be.
+    family, units = loss and loss.family, head and head.units
+    columns = shapes.width(target.shape, -1) if dims is None or len(dims) > 1 else 1
+    if family is not Family.SPARSE and columns != 1 and (columns is None or units in (None, columns)):
+        if columns and labels.classes == 2 and dims and len(dims) == 2 and family is not Family.REGRESSION:
+            return replace(labels, kind=LabelKind.MULTI_HOT, classes=columns, reaches=None)
+        if columns or labels.evidence == "a comparison" or family is not Family.ONE_HOT:
+            return None
+    if family is Family.REGRESSION and labels.classes is None and labels.reaches:
+        return replace(labels, kind=LabelKind.CONTINUOUS)
+    return labels

@@ -1,0 +1,134 @@
+"""PyTorch data sets and loaders."""
+
+from __future__ import annotations
+
+from headlint.frameworks.data.batches import batch_of, classes_in_folder, each_tensor, sample_of
+from headlint.frameworks.data.sklearn import KnownLabels
+from headlint.frameworks.layers import receiver
+from headlint.frameworks.tensors import Tensor, any_subset
+from headlint.infer.calls import Builtin, Invocation, first_argument
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.objects import Instance
+from headlint.infer.stdlib import LIBRARY
+from headlint.infer.values import Known, Unknown, Value
+from headlint.sites import LabelKind, Labels
+
+DATASET = LIBRARY.library_class("Dataset IterableDataset", within="torch.utils.data")
+DATASET.methods.define("__init__")(lambda call: None)
+
+# A library's data set, whose samples are all like the one in its field.
+_ALIKE = LIBRARY.library_class("TensorDataset", DATASET, within="torch.utils.data")
+_ALIKE.methods.define("__getitem__")(lambda call: call.run.attribute(receiver(call), "sample()"))
+_ALIKE.methods.define("__init__")(
+    lambda call: call.run.set_attribute(
+        receiver(call), "sample()", sample_of(call.run, call.rest or Items(call.positional[1:]))
+    )
+)
+
+DATA_SETS = {
+    "MNIST": KnownLabels("MNIST", 10),
+    "FashionMNIST": KnownLabels("Fashion-MNIST", 10),
+    "KMNIST": KnownLabels("KMNIST", 10),
+    "USPS": KnownLabels("USPS", 10),
+    "SVHN": KnownLabels("SVHN", 10),
+    "STL10": KnownLabels("STL-10", 10),
+    "EuroSAT": KnownLabels("EuroSAT", 10),
+    "CIFAR10": KnownLabels("CIFAR-10", 10),
+    "CIFAR100": KnownLabels("CIFAR-100", 100),
+    "Food101": KnownLabels("Food-101", 101),
+    "Flowers102": KnownLabels("Flowers-102", 102),
+    "GTSRB": KnownLabels("GTSRB", 43),
+    "EMNIST": KnownLabels("EMNIST"),
+    "ImageNet": KnownLabels("ImageNet", 1000),
+}
+
+
+def _sample(call: Invocation, dataset: Value) -> Value:
+    return call.run.split(dataset, lambda one: call.run.items(one).typical())
+
+
+def _alike(call: Invocation, sample: Value) -> Value:
+    dataset = Instance(call.run, _ALIKE, call.node)
+    dataset.fields["sample()"] = sample
+    return dataset
+
+
+def _of_any_classes(call: Invocation, sample: Value) -> Value:
+    return each_tensor(call.run, sample, lambda x: Tensor(x.shape, None, x.labels and any_subset(x.labels), x.cause))
+
+
+def _labelled_images(call: Invocation, labels: Labels) -> None:
+    run, label = call.run, Tensor((), labels=labels)
+    transform = call.get("target_transform")
+    run.set_attribute(receiver(call), "sample()", Items([Tensor(), run.call(transform, label) if transform else label]))
+    name = Unknown("it is the name of a class")
+    names = Items([name] * labels.classes) if labels.classes else run.some(name)
+    run.store(receiver(call).fields, "classes", ListValue(run, names))
+
+
+def _set_field(call: Invocation) -> None:
+    """Writing to a data set's labels or samples may change what it yields."""
+    dataset, name = receiver(call), call.literal(str, "name")
+    if name not in ("sample()", "transform") and "sample()" in dataset.fields and dataset.type.scope is None:
+        call.run.store(dataset.fields, "sample()", Unknown(f"the data set's `{name}` is replaced"))
+    call.run.store(dataset.fields, name, call.positional[2])
+
+
+def _define_vision_set(name: str, initialise: Builtin) -> None:
+    methods = LIBRARY.library_class(name, _ALIKE, within="torchvision.datasets").methods
+    methods["__init__"] = initialise
+    methods.define("__setattr__", "self name")(_set_field)
+
+
+for _name, _known in DATA_SETS.items():
+    _define_vision_set(_name, Builtin(lambda call, known=_known: _labelled_images(call, known.at(call))))  # type: ignore[misc]
+
+
+def _new_image_folder(call: Invocation) -> None:
+    _labelled_images(call, Labels(LabelKind.IDS, call.node, "ImageFolder", classes_in_folder(call, call.get("root"))))
+
+
+_define_vision_set("ImageFolder", Builtin(_new_image_folder, "self root transform target_transform"))
+
+
+@LIBRARY.define("torch.utils.data.random_split", "dataset")
+def _random_split(call: Invocation) -> Value:
+    return call.run.some(call.given("dataset") or Unknown("no data set is given"))
+
+
+LIBRARY.define("torch.utils.data.Subset", "dataset")(
+    lambda call: _alike(call, _of_any_classes(call, _sample(call, first_argument(call))))
+)
+LIBRARY.define("torch.utils.data.ConcatDataset")(
+    lambda call: _alike(call, _of_any_classes(call, _sample(call, call.run.items(first_argument(call)).typical())))
+)
+
+LOADER = LIBRARY.library_class("DataLoader", within="torch.utils.data")
+
+
+@LOADER.methods.define("__init__", "self dataset batch_size shuffle sampler batch_sampler num_workers collate_fn")
+def _new_loader(call: Invocation) -> None:
+    fields = receiver(call).fields
+    fields["dataset"] = call.given("dataset") or Unknown("no data set is given")
+    for name in ("batch_size", "sampler", "batch_sampler", "collate_fn"):
+        if name in call.keywords:
+            fields[name] = call.keywords[name]
+
+
+@LOADER.methods.define("__iter__")
+def _batches(call: Invocation) -> Value:
+    run, fields = call.run, receiver(call).fields
+    given = {
+        name: one for name, value in fields.items() if isinstance(name, str) and not _is_none(one := run.narrow(value))
+    }
+    sample = _sample(call, given.get("dataset") or Unknown("no data set is given"))
+    if given.keys() & {"sampler", "batch_sampler"}:
+        sample = run.split(sample, lambda one: one if isinstance(one, Unknown) else _of_any_classes(call, one))
+    if "collate_fn" in given:
+        return run.some(run.call(given["collate_fn"], ListValue(run, run.some(sample))))
+    is_batched = "batch_size" in given or "batch_size" not in fields
+    return run.some(batch_of(run, sample) if is_batched else sample)
+
+
+def _is_none(value: Value) -> bool:
+    return isinstance(value, Known) and value.value is None

@@ -1,0 +1,123 @@
+"""Hugging Face models with a classification head, which output logits and can compute their own loss."""
+
+from __future__ import annotations
+
+from headlint.frameworks import shapes
+from headlint.frameworks.data.literals import to_array
+from headlint.frameworks.keras.models import functional_model
+from headlint.frameworks.layers import project, projection, receiver
+from headlint.frameworks.observations import LossKind, SiteEvent
+from headlint.frameworks.tensors import Cost, Tensor
+from headlint.frameworks.torch.modules import MODULE
+from headlint.infer.calls import Builtin, Invocation, literal
+from headlint.infer.containers import Items
+from headlint.infer.interpreter import Interpreter
+from headlint.infer.objects import Class, Function, Instance
+from headlint.infer.stdlib import LIBRARY
+from headlint.infer.values import Condition, Unknown, Value
+from headlint.sites import Family, Scale
+from headlint.syntax.nodes import Expr
+
+LIBRARY.packages.add("transformers")
+
+CLASSIFIER = Class("a Hugging Face classifier", [MODULE])
+_LOSSES = {
+    "single_label_classification": LossKind(Family.CROSS_ENTROPY, Scale.LOGITS),
+    "multi_label_classification": LossKind(Family.BINARY, Scale.LOGITS),
+    "regression": LossKind(Family.REGRESSION, Scale.VALUES, symmetric=True),
+}
+_CHOSEN_BY_LABELS = LossKind(Family.OTHER, Scale.LOGITS, symmetric=True)
+
+
+class Output(Items):
+    """A tuple whose members also have names."""
+
+    def __init__(self, **members: Value) -> None:
+        super().__init__(members.values())
+        self.members = members
+
+    def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
+        return self.members.get(name) or (
+            Builtin(lambda call: call.run.item(self, call.positional[0])) if name == "get" else self.vague()
+        )
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        name = literal(index, str)
+        return super().item(run, index, node) if name is None else self.members.get(name) or self.vague()
+
+    def merge(self, other: Value, condition: Condition) -> Value | None:
+        return None
+
+
+class NamedOutput(Output):
+    """An output that may or may not start with a loss, so that positions say nothing."""
+
+    def elements(self, run: Interpreter) -> Value:
+        return run.some(self.vague())
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        return self.vague() if literal(index, str) is None else super().item(run, index, node)
+
+
+def _from_pretrained(call: Invocation) -> Value:
+    name = call.callee.split(".")[-2]
+    layer = projection(call, "num_labels", name)
+    shape = (shapes.BATCH, *([None] if "Token" in name else []), layer.units)
+    if name.startswith("TF"):
+        return functional_model(call, project(call.run, layer, shape))
+    kind = _LOSSES.get(call.literal(str, "problem_type") or "", _CHOSEN_BY_LABELS)
+    loss = kind.loss(f"the loss of {name}", call.spelling)
+    loss.built_in = True
+    model = Instance(call.run, CLASSIFIER, call.node)
+
+    def forward(use: Invocation) -> Value:
+        run = use.run
+        logits = run.one(run.call_method(model, "classifier", Tensor(shape)))
+        if "labels" not in use.keywords and not use.open:
+            return Output(logits=logits)
+        if isinstance(logits, Tensor):
+            labels = to_array(run, use["labels"])
+            flat = logits.reshaped((None, shapes.dim(logits.shape, -1)), -1)
+            run.events.append(SiteEvent(run, "torch", use.node, flat, loss, labels))
+        return (NamedOutput if use.open and "labels" not in use.keywords else Output)(
+            loss=Cost("it is the value of a loss"), logits=logits
+        )
+
+    model.fields.update(forward=Builtin(forward), classifier=Builtin(lambda use: project(use.run, layer, shape)))
+    return model
+
+
+LIBRARY.families.append(
+    (r"transformers\.\w+For(?:Sequence|Token|Image|Audio)Classification\.from_pretrained", Builtin(_from_pretrained))
+)
+
+TRAINER = LIBRARY.library_class("Trainer", within="transformers")
+
+
+def _predictions(call: Invocation, trainer: Instance) -> Output:
+    run = call.run
+    model = run.attribute(trainer, "model")
+    if isinstance(compute_loss := trainer.type.find("compute_loss"), Function):
+        run.call_blindly(compute_loss, trainer, model, Unknown("the trainer makes the batches"))
+        output = run.call(model)
+    else:
+        output = run.call(model, labels=Unknown("they come from the trainer's data set"))
+    return Output(
+        predictions=run.attribute(output, "logits"), label_ids=Unknown("they come from the trainer's data set")
+    )
+
+
+@TRAINER.methods.define("__init__", "self model")
+def _new_trainer(call: Invocation) -> None:
+    fields = receiver(call).fields
+    fields["model"] = call.given("model") or call.run.call(call["model_init"])
+    if not call.keywords.get("preprocess_logits_for_metrics"):
+        fields["compute_metrics"] = call.given("compute_metrics") or Unknown("no metrics are computed")
+
+
+@TRAINER.methods.define("train evaluate predict")
+def _train(call: Invocation) -> Value:
+    trainer = receiver(call)
+    predictions = _predictions(call, trainer)
+    call.run.call_method(trainer, "compute_metrics", predictions)
+    return Output(**predictions.members, metrics=Unknown("it is only known at run time"))

@@ -1,0 +1,161 @@
+"""PyTorch layers, and their functional twins that change shapes."""
+
+from __future__ import annotations
+
+from headlint.frameworks import operations, shapes
+from headlint.frameworks.layers import (
+    LayerTable,
+    Transform,
+    class_name,
+    pooled,
+    project,
+    projection,
+    receiver,
+    step_layer,
+    unchanged,
+)
+from headlint.frameworks.shapes import Dim, Shape
+from headlint.frameworks.tensors import Tensor, as_tensor, dim_of, size_value
+from headlint.frameworks.torch.modules import MODULE
+from headlint.infer.calls import Invocation, first_argument, literal
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.stdlib import LIBRARY
+from headlint.infer.values import Value
+
+LAYERS = LayerTable(MODULE, "forward", "torch.nn")
+
+_ACTIVATIONS = {
+    "Sigmoid": "sigmoid",
+    "ReLU": "relu",
+    "ReLU6": "relu6",
+    "LeakyReLU": "leaky_relu",
+    "PReLU": "prelu",
+    "RReLU": "rrelu",
+    "Tanh": "tanh",
+    "ELU": "elu",
+    "CELU": "celu",
+    "SELU": "selu",
+    "GELU": "gelu",
+    "SiLU": "silu",
+    "Mish": "mish",
+    "Softplus": "softplus",
+    "Softsign": "softsign",
+    "Hardswish": "hardswish",
+}
+
+
+def _each_rank(*names: str) -> str:
+    return " ".join(f"{name}{rank}d" for name in names for rank in (1, 2, 3))
+
+
+def _spatial_rank(name: str) -> int:
+    return next(int(digit) for digit in name.rpartition(".")[2] if digit.isdigit())
+
+
+for _name, _step in _ACTIVATIONS.items():
+    LAYERS.define_step(_name, _step)
+LAYERS.define_step(f"{_each_rank('BatchNorm', 'InstanceNorm', 'LazyBatchNorm')} SyncBatchNorm", "batch_norm")
+LAYERS.define_step("LayerNorm GroupNorm RMSNorm", "layer_norm")
+LAYERS.define("Identity")(unchanged)
+LAYERS.define("Softmax2d")(lambda call: step_layer(call, "softmax", -3))
+
+
+@LAYERS.define(f"Dropout AlphaDropout {_each_rank('Dropout')}", "p")
+def _dropout(call: Invocation) -> Transform:
+    return unchanged(call) if literal(call.given("p"), float) == 0 else step_layer(call, "dropout")
+
+
+@LAYERS.define("Softmax LogSoftmax", "dim")
+def _softmax(call: Invocation) -> Transform:
+    name = "softmax" if class_name(call) == "Softmax" else "log_softmax"
+    return step_layer(call, name, call.literal(int, "dim") if call.get("dim") else "implicit", "dim")
+
+
+@LAYERS.define("Linear", "in_features out_features")
+@LAYERS.define("LazyLinear", "out_features")
+@LAYERS.define("Bilinear", "in1_features in2_features out_features")
+def _linear(call: Invocation) -> Transform:
+    layer = projection(call, "out_features")
+    receiver(call).fields["out_features"] = size_value(layer.units)
+    return lambda use, x: project(use.run, layer, shapes.with_last(x.shape, layer.units))
+
+
+def _feature_map(x: Tensor, channels: Dim, spatial: Shape) -> Shape:
+    return (shapes.leading(x.shape), channels, *spatial)
+
+
+@LAYERS.define(_each_rank("Conv", "ConvTranspose"), "in_channels out_channels")
+@LAYERS.define(_each_rank("LazyConv"), "out_channels")
+def _convolution(call: Invocation) -> Transform:
+    layer, rank = projection(call, "out_channels"), _spatial_rank(class_name(call))
+    return lambda use, x: project(use.run, layer, _feature_map(x, layer.units, (None,) * rank), -1 - rank)
+
+
+def _pool(call: Invocation, x: Tensor, name: str, size: Value | None) -> Value:
+    rank = _spatial_rank(name)
+    sizes = call.run.items(size).values if isinstance(size, Items | ListValue) else (size,) * rank
+    spatial = tuple(dim_of(one) for one in sizes) if len(sizes) == rank else (None,) * rank
+    axis = -1 - rank
+    return pooled(
+        call.run, x, _feature_map(x, shapes.dim(x.shape, axis), spatial), axis if x.class_axis == axis else None
+    )
+
+
+@LAYERS.define(_each_rank("MaxPool", "AvgPool"))
+@LAYERS.define(_each_rank("AdaptiveAvgPool", "AdaptiveMaxPool"), "output_size")
+def _pooling(call: Invocation) -> Transform:
+    name, size = class_name(call), call.get("output_size")
+    if call.keywords.get("return_indices"):
+        return lambda use, x: Items([_pool(use, x, name, size), Tensor()])
+    return lambda use, x: _pool(use, x, name, size)
+
+
+@LIBRARY.define(_each_rank("max_pool", "avg_pool"), within="torch.nn.functional torch")
+@LIBRARY.define(_each_rank("adaptive_avg_pool", "adaptive_max_pool"), "input output_size", within="torch.nn.functional")
+def _pool_function(call: Invocation) -> Value:
+    result = _pool(call, as_tensor(call.run.one(first_argument(call))), call.callee, call.get("output_size"))
+    return Items([result, Tensor()]) if call.keywords.get("return_indices") else result
+
+
+def _resampled(call: Invocation, x: Tensor) -> Value:
+    dims = shapes.closed(x.shape)
+    if dims is None or len(dims) < 3:
+        return x.computed(call.run)
+    return Tensor((*dims[:2], *[None] * (len(dims) - 2)), x.trace, cause=x.cause)
+
+
+LAYERS.define("Upsample UpsamplingBilinear2d UpsamplingNearest2d")(lambda call: _resampled)
+operations.operation("interpolate upsample upsample_bilinear", within="torch.nn.functional")(_resampled)
+
+
+@LAYERS.define("Flatten", "start_dim end_dim")
+def _flatten(call: Invocation) -> Transform:
+    start, end = call.literal(int, "start_dim", default=1), call.literal(int, "end_dim", default=-1)
+    return lambda use, x: operations.flatten(x, start, end)
+
+
+@LAYERS.define("Embedding")
+def _embedding(call: Invocation) -> Transform:
+    def transform(use: Invocation, x: Tensor) -> Value:
+        shape = x.shape if ... not in x.shape else (..., None)  # taken to be a sequence
+        return Tensor((*shape, None), cause="it ends in an Embedding")
+
+    return transform
+
+
+_RECURRENT = "it ends in a recurrent layer"
+
+
+@LAYERS.define("LSTM GRU RNN")
+def _recurrent(call: Invocation) -> Transform:
+    def transform(use: Invocation, x: Tensor) -> Value:
+        shape: Shape = (None, None) if shapes.rank(x.shape) == 2 else (None, None, None)
+        output, state = Tensor(shape, cause=_RECURRENT), Tensor(shape, cause=_RECURRENT)
+        return Items([output, Items([state, state]) if class_name(call) == "LSTM" else state])
+
+    return transform
+
+
+@LAYERS.define("TransformerEncoder TransformerEncoderLayer TransformerDecoder TransformerDecoderLayer Transformer")
+def _transformer(call: Invocation) -> Transform:
+    return lambda use, x: Tensor((..., None, None), cause="it ends in a transformer layer")

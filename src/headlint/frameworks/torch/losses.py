@@ -1,0 +1,114 @@
+"""PyTorch losses, as objects and as functions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from headlint.frameworks.layers import forward_to, receiver
+from headlint.frameworks.observations import LossKind, SiteEvent, compute_loss
+from headlint.frameworks.tensors import METHODS, Cost, Tensor
+from headlint.frameworks.torch.modules import MODULE
+from headlint.infer.calls import Builtin, Invocation, first_argument
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.interpreter import Interpreter
+from headlint.infer.stdlib import LIBRARY
+from headlint.infer.values import Unknown, Value, leaves
+from headlint.sites import Family, Loss, Scale
+
+_BINARY_LOGITS = LossKind(Family.BINARY, Scale.LOGITS)
+_DISTANCE = LossKind(Family.REGRESSION, Scale.VALUES, symmetric=True, broadcasts=True)
+_OTHER = LossKind(Family.OTHER, Scale.VALUES, symmetric=True)
+CROSS_ENTROPY = LossKind(Family.CROSS_ENTROPY, Scale.LOGITS)
+
+# The class in `torch.nn`, the function in `torch.nn.functional`, and what they compute.
+ROWS = (
+    ("CrossEntropyLoss", "cross_entropy", CROSS_ENTROPY),
+    ("NLLLoss", "nll_loss", LossKind(Family.SPARSE, Scale.LOG_PROBABILITIES)),
+    ("BCELoss", "binary_cross_entropy", LossKind(Family.BINARY, Scale.PROBABILITIES)),
+    ("BCEWithLogitsLoss", "binary_cross_entropy_with_logits", _BINARY_LOGITS),
+    ("MultiLabelSoftMarginLoss", "multilabel_soft_margin_loss", _BINARY_LOGITS),
+    ("KLDivLoss", "kl_div", LossKind(Family.DIVERGENCE, Scale.LOG_PROBABILITIES)),
+    ("MSELoss", "mse_loss", _DISTANCE),
+    ("L1Loss", "l1_loss", _DISTANCE),
+    ("SmoothL1Loss", "smooth_l1_loss", _DISTANCE),
+    ("HuberLoss", "huber_loss", _DISTANCE),
+    ("SoftMarginLoss", "soft_margin_loss", _OTHER),
+    ("MultiMarginLoss", "multi_margin_loss", _OTHER),
+    ("MultiLabelMarginLoss", "multilabel_margin_loss", _OTHER),
+    ("HingeEmbeddingLoss", "hinge_embedding_loss", _OTHER),
+    ("CosineEmbeddingLoss", "cosine_embedding_loss", _OTHER),
+    ("MarginRankingLoss", "margin_ranking_loss", _OTHER),
+    ("TripletMarginLoss", "triplet_margin_loss", _OTHER),
+    ("PoissonNLLLoss", "poisson_nll_loss", _OTHER),
+    ("GaussianNLLLoss", "gaussian_nll_loss", _OTHER),
+    ("CTCLoss", "ctc_loss", _OTHER),
+)
+
+
+def compute(call: Invocation, loss: Loss) -> Value:
+    return compute_loss(call, "torch", loss, "input", "target")
+
+
+def define_loss_class(name: str, kind: LossKind, within: str, built_in: bool = False) -> None:
+    def initialise(call: Invocation) -> None:
+        loss = kind.loss(name, call.spelling)
+        loss.built = call.node if call.written else None
+        loss.built_in = built_in or receiver(call).type.scope is not None
+        receiver(call).fields["loss()"] = Builtin(lambda use: compute(use, loss), "input target")
+
+    methods = LIBRARY.library_class(name, MODULE, within=within).methods
+    methods.define("__init__")(initialise)
+    methods.define("forward")(forward_to("loss()"))
+
+
+def _define_function(name: str, kind: LossKind, within: str, built_in: bool = False) -> None:
+    def function(call: Invocation) -> Value:
+        loss = kind.loss(name, call.spelling)
+        loss.built_in = built_in
+        return compute(call, loss)
+
+    LIBRARY.define(name, "input target", within)(function)
+
+
+for _class, _function, _kind in ROWS:
+    define_loss_class(_class, _kind, "torch.nn")
+    _define_function(_function, _kind, "torch.nn.functional")
+LIBRARY["torch.nn.NLLLoss2d"] = LIBRARY["torch.nn.NLLLoss"]
+_define_function("sigmoid_focal_loss", _BINARY_LOGITS, "torchvision.ops", built_in=True)
+for _class in ("LabelSmoothingCrossEntropy", "SoftTargetCrossEntropy"):
+    define_loss_class(_class, CROSS_ENTROPY, "timm.loss", built_in=True)
+for _class in ("DiceLoss", "JaccardLoss", "FocalLoss", "TverskyLoss", "LovaszLoss"):
+    define_loss_class(_class, _OTHER, "segmentation_models_pytorch.losses")
+
+LIBRARY.library_class("torch.cuda.amp.GradScaler torch.amp.GradScaler").methods.define("scale")(
+    lambda call: first_argument(call.without_receiver())
+)
+
+
+def _ingredients(run: Interpreter, value: Value, depth: int = 4) -> Iterator[Value]:
+    """The value, and what it was computed from."""
+    for one in leaves(value):
+        yield one
+        parts = one.handed if isinstance(one, Unknown) else ()
+        if isinstance(one, Items | ListValue):
+            parts = run.items(one).values
+        for part in parts[:8] if depth else ():
+            yield from _ingredients(run, part, depth - 1)
+
+
+def _backward(call: Invocation) -> None:
+    """Note a loss that we could not read, so that `inspect` can say so."""
+    run = call.run
+    ingredients = list(_ingredients(run, Items(call.positional)))
+    if any(isinstance(one, Cost) for one in ingredients):
+        return
+    result = next((one for one in ingredients if isinstance(one, Unknown) and one.made_by), None)
+    output = next((one for one in ingredients if isinstance(one, Tensor) and one.trace), None)
+    loss = Unknown(result.cause if result else "the loss is the project's own, and wraps no known one")
+    place = result and result.made_by
+    unseen = Tensor(cause="the loss is not known, nor what it is given")
+    run.events.append(SiteEvent(run, "torch", place or call.node, output or unseen, loss, unseen))
+
+
+METHODS.define("backward")(_backward)
+LIBRARY.methods_of_unknowns.define("backward")(_backward)

@@ -1,0 +1,129 @@
+"""`nn.Module` and its containers."""
+
+from __future__ import annotations
+
+from headlint.frameworks.layers import forward_to, receiver, through, training_flag
+from headlint.infer.calls import Builtin, Invocation, first_argument, literal
+from headlint.infer.constants import Const
+from headlint.infer.containers import DictValue, Items, ListValue, Span, new_dict
+from headlint.infer.interpreter import Interpreter
+from headlint.infer.objects import Descriptor, Instance
+from headlint.infer.stdlib import LIBRARY
+from headlint.infer.values import Unknown, Value, leaves
+
+MODULE = LIBRARY.library_class("Module", within="torch.nn")
+LIBRARY.bases_by_method["forward"] = MODULE
+_RETURN_SELF = "to cuda cpu float double half bfloat16 type train eval requires_grad_ apply share_memory to_empty"
+
+MODULE.methods.define("__init__ zero_grad load_state_dict")(lambda call: None)
+MODULE.methods.define(_RETURN_SELF)(first_argument)
+LIBRARY.methods_of_unknowns.define("to cuda cpu")(first_argument)
+MODULE.methods.define("parameters named_parameters children named_children modules named_modules state_dict")(
+    lambda call: Unknown("it is taken from inside another model")
+)
+MODULE.methods["training"] = Descriptor("property", Builtin(lambda call: training_flag(call.run)))
+MODULE.methods["module"] = Descriptor("property", Builtin(first_argument))  # as if wrapped by DataParallel
+
+LIBRARY.define("DataParallel DistributedDataParallel", within="torch.nn")(first_argument)
+LIBRARY.define("torch.compile torch.jit.script torch.jit.trace torch.nn.SyncBatchNorm.convert_sync_batchnorm")(
+    first_argument
+)
+LIBRARY.define("weight_norm spectral_norm", within="torch.nn.utils torch.nn.utils.parametrizations")(first_argument)
+MODULE.methods.define("__call__")(forward_to("forward"))
+
+
+@MODULE.methods.define("add_module register_module register_buffer", "self name module")
+def _add_module(call: Invocation) -> None:
+    if name := call.literal(str, "name"):
+        call.run.set_attribute(receiver(call), name, call.given("module") or Unknown("no module is given"))
+
+
+# A Sequential keeps its layers in a list, and their names beside them.
+
+SEQUENTIAL = LIBRARY.library_class("Sequential", MODULE, within="torch.nn")
+MODULE_LIST = LIBRARY.library_class("ModuleList", MODULE, within="torch.nn")
+
+
+def sequential(run: Interpreter, layers: Items) -> Instance:
+    made = Instance(run, SEQUENTIAL)
+    made.fields["layers()"] = ListValue(run, layers)
+    return made
+
+
+def _layers(call: Invocation) -> Value:
+    return call.run.attribute(receiver(call), "layers()")
+
+
+@SEQUENTIAL.methods.define("__init__")
+def _new_sequential(call: Invocation) -> None:
+    run, module = call.run, receiver(call)
+    given = run.items(call.rest) if call.rest else Items(call.positional[1:])
+    named = run.one(given.values[0]) if len(given.values) == 1 and given.exact else None
+    run.store(module.fields, "layers()", ListValue(run, Items([]) if isinstance(named, DictValue) else given))
+    if isinstance(named, DictValue):
+        for name, layer in named.entries.items():
+            _put(run, module, name if isinstance(name, str) else None, layer)
+
+
+def _put(run: Interpreter, module: Instance, name: str | None, layer: Value) -> None:
+    """Replace the layer of that name, or else append it."""
+    layers = run.attribute(module, "layers()")
+    old, present = module.fields.get(name), run.items(layers).values
+    position = int(name) if name and name.isdigit() and old is None else present.index(old) if old in present else None
+    if position is not None and position < len(present):
+        run.set_item(layers, Const(position), layer)
+    else:
+        run.call_method(layers, "append", layer)
+    if name:
+        run.store(module.fields, name, layer)
+
+
+@SEQUENTIAL.methods.define("add_module", "self name module")
+def _add_layer(call: Invocation) -> None:
+    _put(call.run, receiver(call), call.literal(str, "name"), call.given("module") or Unknown("no module is given"))
+
+
+@SEQUENTIAL.methods.define("__setattr__", "self name module")
+def _set_layer(call: Invocation) -> None:
+    value = call.positional[2]
+    if any(leaf.is_a(MODULE) for leaf in leaves(value)):
+        _add_layer(call)
+    else:
+        call.run.store(receiver(call).fields, call.literal(str, "name"), value)
+
+
+@SEQUENTIAL.methods.define("forward")
+def _forward(call: Invocation) -> Value:
+    return through(call.run, call.run.items(_layers(call)), first_argument(call.without_receiver()))
+
+
+@MODULE_LIST.methods.define("__init__", "self modules")
+def _new_module_list(call: Invocation) -> None:
+    given = call.get("modules")
+    receiver(call).fields["layers()"] = ListValue(call.run, call.run.items(given) if given else Items([]))
+
+
+def _get_item(call: Invocation) -> Value:
+    index = call["index"]
+    found = call.run.item(_layers(call), index)
+    is_slice = isinstance(index, Span) or literal(index, slice) is not None
+    return sequential(call.run, call.run.items(found)) if is_slice else found
+
+
+def _list_method(name: str) -> Builtin:
+    def handler(call: Invocation) -> Value:
+        call.run.call_method(_layers(call), name, *call.positional[1:])
+        return receiver(call)
+
+    return Builtin(handler)
+
+
+for _container in (SEQUENTIAL, MODULE_LIST):
+    _container.methods.define("__getitem__", "self index")(_get_item)
+    _container.methods.define("__setitem__")(lambda call: call.run.set_item(_layers(call), *call.positional[1:]))
+    _container.methods.define("__iter__ children")(_layers)
+    _container.methods.define("__len__")(lambda call: call.run.length(_layers(call)))
+    _container.methods.update({name: _list_method(name) for name in ("append", "extend", "insert", "pop")})
+    _container.methods["__iadd__"] = _list_method("extend")
+
+LIBRARY.define("torch.nn.ModuleDict")(new_dict)

@@ -1,0 +1,19 @@
+"""Bounds on the work of one analysis. None is a clock, so results are the same on every machine."""
+
+STEPS_PER_STATEMENT = 200_000  # for one top-level statement, or one visit to an uncalled function
+STEPS_PER_FILE = 600_000  # for an entry file and all that it imports, plus an allowance for its length:
+STEPS_PER_CHARACTER = 20
+
+MAX_CALL_DEPTH = 40
+MAX_RECURSION = 3  # live calls of one function
+MAX_ASSUMPTIONS = 80  # undecided conditions on one path
+MAX_ARMS = 32  # undecided arms of one `if` that are kept apart
+MAX_ALTERNATIVES = 24  # for one value
+MAX_UNROLLED = 32  # loop iterations that are followed one by one
+STEPS_TO_UNROLL = 1_500  # a counting loop that would cost more is followed once
+MAX_LENGTH = 10_000  # of a computed string or list
+MAX_MAGNITUDE = 2**64
+
+
+class BudgetSpent(Exception):
+    """Gives up the current top-level statement."""

@@ -1,0 +1,429 @@
+"""Tuples, lists and dicts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING
+
+from headlint.infer.budgets import MAX_ALTERNATIVES, MAX_LENGTH, MAX_UNROLLED
+from headlint.infer.calls import Invocation, Table, literal
+from headlint.infer.constants import Const, Option, constant
+from headlint.infer.values import (
+    ABSENT,
+    FALSE,
+    NONE,
+    TRUE,
+    Branch,
+    Cells,
+    Condition,
+    Known,
+    Unknown,
+    UnknownInteger,
+    Value,
+    choose,
+    without,
+)
+from headlint.syntax.nodes import Expr
+
+if TYPE_CHECKING:
+    from headlint.infer.interpreter import Interpreter
+
+_HANDED_OVER = "it was handed to code that headlint cannot read"
+
+
+class Span(Value):
+    """A slice whose bounds are not all known. A known one is a Const."""
+
+
+class Items(Value):
+    """A tuple, or a list's contents at one moment. An item may be ABSENT on some paths.
+
+    If not `counted`, the items are in order, but each stands for an unknown number like it.
+    """
+
+    def __init__(self, values: Iterable[Value], counted: bool = True, origin: Expr | None = None) -> None:
+        self.values = tuple(values)
+        self.counted = counted
+        self.origin = origin
+        self._length: Value | None = None
+
+    @property
+    def exact(self) -> bool:
+        return self.counted and not any(value.optional for value in self.values)
+
+    def __add__(self, other: Items) -> Items:
+        if len(self.values) + len(other.values) > MAX_LENGTH:
+            return Items([Unknown("the list is too long to follow")], counted=False)
+        return Items(self.values + other.values, self.counted and other.counted)
+
+    def narrowed(self, run: Interpreter) -> Items:
+        """These items, less those that the current path leaves out."""
+        if not run.assumed or not any(value.optional for value in self.values):
+            return self
+        return Items((value for value in map(run.narrow, self.values) if value is not ABSENT), self.counted)
+
+    def each(self, run: Interpreter, function: Callable[[Value], Value]) -> Items:
+        def present(value: Value) -> Value:
+            return value if value is ABSENT else function(value)
+
+        return Items((run.split(v, present) if v.optional else function(v) for v in self.values), self.counted)
+
+    def typical(self) -> Value:
+        """One value that may be any of the items."""
+        found = without(self.values[0], [ABSENT]) if 0 < len(self.values) <= MAX_ALTERNATIVES else self.vague()
+        for value in self.values[1:MAX_ALTERNATIVES]:
+            found = found.merge(without(value, [ABSENT]), Condition()) or Unknown("it is one of several items")
+        return found
+
+    def elements(self, run: Interpreter) -> Value:
+        return self.narrowed(run)
+
+    def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
+        return SEQUENCE_METHODS[name].bind(self) if name == "index" else self.vague()
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        items = self.narrowed(run)
+        if isinstance(index, Span):
+            return Items([items.typical()], counted=False)
+        if (part := literal(index, slice)) is not None:
+            return items._sliced(part)
+        position = literal(index, int)
+        if position is None or not (items.counted or position in (0, -1)):
+            return items.typical()
+        passed = items.values[: position + 1] if position >= 0 else items.values[position:]
+        if any(value.optional for value in passed):
+            run.one(next(value for value in passed if value.optional))
+            return self.vague()
+        return items.values[position] if -len(items.values) <= position < len(items.values) else self.vague()
+
+    def _sliced(self, part: slice) -> Items:
+        if part.step == 0:
+            return Items([self.vague()], counted=False)
+        if self.exact or (part.start in (None, 0) and part.stop is None and part.step in (None, -1)):
+            return Items(self.values[part], self.counted)
+        if part == slice(None, -1) and len(self.values) > 1 and not self.values[-1].optional:
+            return Items(self.values[:-1], counted=False)
+        return Items([self.typical()], counted=False)
+
+    def length(self, run: Interpreter) -> Value:
+        if (items := self.narrowed(run)).exact:
+            return Const(len(items.values))
+        self._length = self._length or UnknownInteger()
+        return self._length
+
+    def truth(self, run: Interpreter) -> Value:
+        return self.length(run).truth(run)
+
+    def operate(self, run: Interpreter, operator: str, other: Value, node: Expr, reflected: bool) -> Value | None:
+        if operator == "+" and isinstance(other, Items | ListValue | Unknown):
+            more = run.items(other)
+            return more + self if reflected else self + more
+        if operator == "*" and isinstance(other, Known | Unknown):
+            times = literal(other, int)
+            if times is None or times * len(self.values) > MAX_LENGTH:
+                return Items(self.values, counted=False)
+            return Items(self.values * times, self.counted)
+        return None
+
+    def escape(self, run: Interpreter) -> None:
+        run.spend(len(self.values))
+        for value in self.values:
+            value.escape(run)
+
+    def merge(self, other: Value, condition: Condition) -> Value | None:
+        if not isinstance(other, Items):
+            return None
+        mine, theirs = self.values, other.values
+        if len(mine) == len(theirs):
+            values = [choose(condition, a, b) for a, b in zip(mine, theirs, strict=True)]
+        else:
+            shortest = min(len(mine), len(theirs))
+            shared = next((i for i in range(shortest) if mine[i] is not theirs[i]), shortest)
+            values = [
+                *mine[:shared],
+                *(Branch(condition, value, ABSENT) for value in mine[shared:]),
+                *(Branch(condition, ABSENT, value) for value in theirs[shared:]),
+            ]
+        return Items(values, self.counted and other.counted)
+
+
+class Range(Items):
+    """The numbers of a short `range`, which a loop may choose not to follow one by one."""
+
+    @staticmethod
+    def of(numbers: range) -> Items:
+        if len(numbers[: MAX_UNROLLED + 1]) <= MAX_UNROLLED:
+            return Range(map(Const, numbers))
+        items = Items([UnknownInteger()], counted=False)
+        items._length = constant(-((numbers.start - numbers.stop) // numbers.step))
+        return items
+
+
+class ListValue(Value):
+    """A list, or a set in some order."""
+
+    def __init__(self, run: Interpreter, items: Items, origin: Expr | None = None) -> None:
+        self._cells = run.cells()
+        self._cells["items"] = items
+        self.origin = origin
+
+    def items(self, run: Interpreter) -> Items:
+        return run.items(self._cells["items"])
+
+    def replace(self, run: Interpreter, items: Items) -> None:
+        run.store(self._cells, "items", items)
+
+    def extend(self, run: Interpreter, items: Items) -> None:
+        run.spend(len(items.values))
+        self.replace(run, self.items(run) + items)
+
+    def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
+        return SEQUENCE_METHODS.get(name, SEQUENCE_METHODS["remove"]).bind(self)
+
+    def elements(self, run: Interpreter) -> Value:
+        return self.items(run)
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        found = self.items(run).item(run, index, node)
+        sliced = isinstance(index, Span) or literal(index, slice) is not None
+        return ListValue(run, found) if sliced and isinstance(found, Items) else found
+
+    def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
+        items, position = self.items(run), literal(index, int)
+        values = list(items.values)
+        if position is not None and -len(values) <= position < len(values) and (items.exact or position == -1):
+            values[position] = value
+            self.replace(run, Items(values, items.counted))
+        else:
+            self.replace(run, run.some(Unknown("an unknown item of the list is replaced")))
+
+    def length(self, run: Interpreter) -> Value:
+        return self.items(run).length(run)
+
+    def truth(self, run: Interpreter) -> Value:
+        return self.items(run).truth(run)
+
+    def operate(self, run: Interpreter, operator: str, other: Value, node: Expr, reflected: bool) -> Value | None:
+        result = self.items(run).operate(run, operator, other, node, reflected)
+        return ListValue(run, result) if isinstance(result, Items) else None
+
+    def escape(self, run: Interpreter) -> None:
+        items = self.items(run)
+        self.replace(run, run.some(Unknown(_HANDED_OVER)))
+        items.escape(run)
+
+
+SEQUENCE_METHODS = Table()
+
+
+def _list(call: Invocation) -> ListValue:
+    receiver = call.positional[0]
+    return receiver if isinstance(receiver, ListValue) else ListValue(call.run, call.run.items(receiver))
+
+
+@SEQUENCE_METHODS.define("append", "self item")
+def _append(call: Invocation) -> None:
+    _list(call).extend(call.run, Items(call.positional[1:2]))
+
+
+@SEQUENCE_METHODS.define("extend", "self items")
+def _extend(call: Invocation) -> None:
+    _list(call).extend(call.run, call.run.items(call["items"]))
+
+
+@SEQUENCE_METHODS.define("insert", "self index item")
+def _insert(call: Invocation) -> None:
+    items, index = _list(call).items(call.run), call.literal(int, "index")
+    if index is None or not (items.exact or index == 0):
+        _list(call).escape(call.run)
+    else:
+        values = (*items.values[:index], *call.positional[2:3], *items.values[index:])
+        _list(call).replace(call.run, Items(values, items.counted))
+
+
+@SEQUENCE_METHODS.define("pop", "self index")
+def _pop(call: Invocation) -> Value:
+    items, index = _list(call).items(call.run), call.literal(int, "index", default=-1)
+    values = list(items.values)
+    if index is None or not -len(values) <= index < len(values) or not (items.exact or index == -1):
+        return call.opaque("an unknown item is popped")
+    if values[index].optional:
+        call.run.one(values[index])
+    popped = values.pop(index)
+    _list(call).replace(call.run, Items(values, items.counted) if values or items.counted else items)
+    return popped
+
+
+@SEQUENCE_METHODS.define("index", "self item")
+def _index(call: Invocation) -> Value:
+    items, wanted = _list(call).items(call.run), call["item"]
+    if items.exact and isinstance(wanted, Known) and all(isinstance(value, Known) for value in items.values):
+        matches = (i for i, value in enumerate(items.values) if vars(value)["value"] == wanted.value)
+        return next(map(Const, matches), UnknownInteger())
+    return UnknownInteger()
+
+
+@SEQUENCE_METHODS.define("copy")
+def _copy_list(call: Invocation) -> Value:
+    return ListValue(call.run, _list(call).items(call.run))
+
+
+@SEQUENCE_METHODS.define("sort reverse")
+def _reorder(call: Invocation) -> None:
+    _list(call).replace(call.run, reordered(call.run, _list(call).items(call.run)))
+
+
+SEQUENCE_METHODS.define("count")(lambda call: UnknownInteger())
+SEQUENCE_METHODS.define("remove")(lambda call: call.opaque("the list is changed in a way that is not followed"))
+
+
+def reordered(run: Interpreter, items: Items) -> Items:
+    """The same items in an order that we do not know."""
+    return Items([items.typical()] * len(items.values), items.counted) if items.exact else run.some(items.typical())
+
+
+class DictValue(Value):
+    """Keys are Python values where known, and otherwise the abstract value itself."""
+
+    def __init__(self, entries: Cells, origin: Expr | None = None) -> None:
+        self.entries = entries
+        self.origin = origin
+
+    @property
+    def complete(self) -> bool:
+        return not any(isinstance(key, Unknown) for key in self.entries)
+
+    def lookup(self, run: Interpreter, key: Value, default: Value) -> Value:
+        if isinstance(key, Unknown | Option) and key not in self.entries and self.complete:
+            choices = [name for name in self.entries if isinstance(name, str)]
+            if len(choices) == len(self.entries) < MAX_ALTERNATIVES:
+                return self._select(run, key, choices, default)
+        found = self.entries.get(_key(key), ABSENT)
+        if found is ABSENT and (not self.complete or not isinstance(key, Known)):
+            return next((k.vague() for k in (key, *self.entries) if isinstance(k, Unknown)), self.vague())
+        return run.split(found, lambda value: default if value is ABSENT else value) if found.optional else found
+
+    def _select(self, run: Interpreter, key: Value, choices: list[str], default: Value) -> Value:
+        if not choices:
+            return default
+        return run.decide(
+            run.truth(run.compare("==", key, Const(choices[0]))),
+            lambda: self.entries[choices[0]],
+            lambda: self._select(run, key, choices[1:], default),
+        )
+
+    def pairs(self, run: Interpreter, pair: Callable[[Value, Value], Value]) -> Items:
+        run.spend(len(self.entries))
+        keys = [key if isinstance(key, Value) else Const(key) for key in self.entries]
+        rows = [
+            Items([value]).each(run, lambda present, key=key: pair(key, present)).values[0]  # type: ignore[misc]
+            for key, value in zip(keys, list(self.entries.values()), strict=True)
+        ]
+        return Items(rows, self.complete)
+
+    def update(self, run: Interpreter, source: Value) -> None:
+        source = run.one(source)
+        rows = source.pairs(run, _pair) if isinstance(source, DictValue) else run.items(source)
+        for row in rows.values:
+            run.split(row, lambda pair: None if pair is ABSENT else run.set_item(self, *run.unpack(pair, 2)))
+
+    def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
+        return DICT_METHODS[name].bind(self) if name in DICT_METHODS else self.item(run, Const(name), node)
+
+    def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:
+        run.store(self.entries, name, value)  # as in EasyDict and its kin
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        found = without(self.lookup(run, index, ABSENT), [ABSENT])
+        return Unknown("the dict has no such key") if found is ABSENT else found
+
+    def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
+        if isinstance(index, Unknown):
+            run.spend(len(self.entries))
+            for key in [key for key in self.entries if not isinstance(key, Unknown)]:
+                run.store(self.entries, key, index.vague())
+        run.store(self.entries, _key(index), value)
+
+    def elements(self, run: Interpreter) -> Value:
+        return self.pairs(run, lambda key, _: key)
+
+    def length(self, run: Interpreter) -> Value:
+        return self.elements(run).length(run)
+
+    def truth(self, run: Interpreter) -> Value:
+        return self.length(run).truth(run)
+
+    def contains(self, run: Interpreter, key: Known) -> Value:
+        found = self.entries.get(_key(key), ABSENT)
+        if found is ABSENT and not self.complete:
+            return Condition().test()
+        return run.split(found, lambda value: FALSE if value is ABSENT else TRUE)
+
+    def escape(self, run: Interpreter) -> None:
+        values = Items(self.entries.values())
+        unknown = Unknown(_HANDED_OVER)
+        self.set_item(run, next((key for key in self.entries if isinstance(key, Unknown)), unknown), unknown)
+        values.escape(run)
+
+
+def _key(value: Value) -> Hashable:
+    return value.value if isinstance(value, Known) and not isinstance(value.value, slice) else value
+
+
+def _pair(key: Value, value: Value) -> Value:
+    return Items([key, value])
+
+
+DICT_METHODS = Table()
+
+
+def _dict(call: Invocation) -> DictValue:
+    receiver = call.positional[0]
+    assert isinstance(receiver, DictValue)
+    return receiver
+
+
+DICT_METHODS.define("keys")(lambda call: _dict(call).elements(call.run))
+DICT_METHODS.define("values")(lambda call: _dict(call).pairs(call.run, lambda _, value: value))
+DICT_METHODS.define("items")(lambda call: _dict(call).pairs(call.run, _pair))
+DICT_METHODS.define("copy")(lambda call: new_dict(call))
+DICT_METHODS.define("clear popitem")(lambda call: call.opaque("the dict is changed in a way that is not followed"))
+
+
+@DICT_METHODS.define("get", "self key default")
+def _get(call: Invocation) -> Value:
+    return _dict(call).lookup(call.run, call["key"], call.given("default") or NONE)
+
+
+@DICT_METHODS.define("pop", "self key default")
+def _pop_entry(call: Invocation) -> Value:
+    found = _get(call)
+    call.run.store(_dict(call).entries, _key(call["key"]), ABSENT)
+    return found
+
+
+@DICT_METHODS.define("setdefault", "self key default")
+def _set_default(call: Invocation) -> Value:
+    found = _get(call)
+    call.run.store(_dict(call).entries, _key(call["key"]), found)
+    return found
+
+
+@DICT_METHODS.define("update")
+def _update(call: Invocation) -> None:
+    _fill(_dict(call), call.without_receiver())
+
+
+def new_dict(call: Invocation) -> DictValue:
+    """What `dict(...)` gives for these arguments."""
+    return _fill(DictValue(call.run.cells(), call.node), call)
+
+
+def _fill(target: DictValue, call: Invocation) -> DictValue:
+    for source in call.positional[:1]:
+        target.update(call.run, source)
+    if call.open:
+        target.escape(call.run)
+    for name, value in call.keywords.items():
+        call.run.store(target.entries, name, value)
+    return target

@@ -1,0 +1,179 @@
+"""Imports. A module of the project is read only when one of its names is needed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from headlint.infer.calls import literal
+from headlint.infer.constants import Const
+from headlint.infer.library import External
+from headlint.infer.scopes import Deferred, Scope
+from headlint.infer.values import TRUE, Cells, Unknown, Value
+from headlint.keywords import LIBRARIES
+from headlint.project import Project
+from headlint.syntax.nodes import Expr
+
+if TYPE_CHECKING:
+    from headlint.infer.interpreter import Interpreter
+
+_STAR_IMPORT = re.compile(r"import\s*\*")
+
+
+class Module(Value):
+    """A module or package of the project."""
+
+    def __init__(self, name: str, file: Path | None, folders: Sequence[Path]) -> None:
+        self.name = name
+        self.file = file
+        self.folders = folders  # where its submodules are
+        self._scope: Scope | None = None
+
+    @staticmethod
+    def around(scope: Scope) -> Module:
+        module = Module(scope.file.stem, scope.file, [])
+        module._scope = scope
+        return module
+
+    def scope(self, run: Interpreter) -> Scope | None:
+        if self._scope is None and self.file:
+            self._scope = new_scope(self.file, self.name)
+            run.run_import(self._scope)
+        return self._scope
+
+    def may_define(self, run: Interpreter, name: str) -> bool:
+        """A look at the text, which spares running a module that cannot have the name."""
+        sources = run.modules.project.document(self.file).sources if self.file else ()
+        return any(name in source.text or _STAR_IMPORT.search(source.text) for source in sources)
+
+    def variable(self, run: Interpreter, name: str) -> Value | None:
+        if (self._scope is None and not self.may_define(run, name)) or (scope := self.scope(run)) is None:
+            return None
+        return scope.read(run, name) or run.modules.from_stars(scope, name)
+
+    def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
+        if name == "__dict__":
+            return self
+        found = self.variable(run, name) or run.modules.submodule(self, name)
+        if isinstance(found, External) and found.origin is None:
+            return External(found.name, node)
+        return found or self._missing(run, name)
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        """A module also stands for its `__dict__`."""
+        name = literal(index, str)
+        return self.attribute(run, name, node) if name else index.vague()
+
+    def _missing(self, run: Interpreter, name: str) -> Value:
+        cause = f"{self.name} does not define `{name}`, or could not be read"
+        return run.notes.setdefault(f"{self.file}:{name}", Unknown(cause))
+
+    def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:
+        if scope := self.scope(run):
+            run.store(scope.variables, name, value)
+
+    def truth(self, run: Interpreter) -> Value:
+        return TRUE
+
+
+class Imported(Deferred):
+    """The `name` of `from module import name`."""
+
+    def __init__(self, module: Value, name: str, node: Expr) -> None:
+        self.module = module
+        self.name = name
+        self.node = node
+        self._forcing = False
+
+    def force(self, run: Interpreter) -> Value:
+        if self._forcing:  # `from . import x` in a package's `__init__`, or an import cycle
+            submodule = run.modules.submodule(self.module, self.name) if isinstance(self.module, Module) else None
+            return submodule or Unknown(f"`{self.name}` is imported in a cycle")
+        self._forcing = True
+        try:
+            found = run.attribute(self.module, self.name, self.node)
+        finally:
+            self._forcing = False
+        return External(found.name) if isinstance(found, External) and found.origin is self.node else found
+
+
+class Modules:
+    """Finds what an import names, the way Python would for the entry script."""
+
+    def __init__(self, run: Interpreter, project: Project, entry: Path) -> None:
+        self.run = run
+        self.project = project
+        self.entry = entry
+        self.added: list[Path] = []  # to `sys.path`
+        self.loaded: dict[Path, Module] = {}
+        self._searching: set[tuple[Scope, str]] = set()
+
+    def absolute(self, dotted: str, importer: Path) -> Value:
+        top, *rest = dotted.split(".")
+        is_library = top in self.run.library.packages
+        found = [] if top in LIBRARIES else self._candidates(top, rest, importer)
+        # A folder without `__init__.py` hides neither a library nor a module further along.
+        if module := next((module for module in found if module.file), None if is_library or not found else found[0]):
+            return module
+        if is_library:
+            return External(dotted)
+        unknown = self.run.notes.setdefault(top, Unknown(f"it comes from {top}, which is not in the project"))
+        for name in rest:
+            unknown = self.run.attribute(unknown, name)
+        return unknown
+
+    def _candidates(self, top: str, rest: Sequence[str], importer: Path) -> list[Module]:
+        own, *parents = self.project.search_path(self.entry)
+        folders = dict.fromkeys([own, *self.added, *parents, *self.project.search_path(importer)])
+        packages = filter(None, (self._find(top, [folder], top) for folder in folders))
+        return list(filter(None, (self._descend(package, rest) for package in packages)))
+
+    def relative(self, dotted: str, level: int, importer: Path) -> Value:
+        folder = importer.parents[min(level, len(importer.parents)) - 1]
+        package = self._find(folder.name, [folder.parent], folder.name)
+        if package is None or folder not in package.folders:
+            package = Module(folder.name, None, [folder])
+        found = self._descend(package, dotted.split(".") if dotted else [])
+        return found or Unknown(f"it comes from {'.' * level}{dotted}, which is not in the project")
+
+    def submodule(self, package: Module, name: str) -> Module | None:
+        return self._find(name, package.folders, f"{package.name}.{name}")
+
+    def _descend(self, module: Module, names: Sequence[str]) -> Module | None:
+        if not names:
+            return module
+        child = self.submodule(module, names[0])
+        return child and self._descend(child, names[1:])
+
+    def _find(self, name: str, folders: Sequence[Path], dotted: str) -> Module | None:
+        if (location := self.project.find_module(name, folders)) is None:
+            return None
+        module = Module(dotted, location.file, [location.folder] if location.folder else [])
+        return self.loaded.setdefault(location.file or module.folders[0], module)
+
+    def from_stars(self, scope: Scope, name: str) -> Value | None:
+        """What the star imports of a scope's module bind to a name."""
+        search = scope.globals, name
+        if search in self._searching:
+            return None
+        self._searching.add(search)
+        try:
+            return next(filter(None, (self._exported(star, name) for star in reversed(scope.globals.stars))), None)
+        finally:
+            self._searching.remove(search)
+
+    def _exported(self, module: Value, name: str) -> Value | None:
+        if isinstance(module, External):
+            dotted = f"{module.name}.{name}"
+            return External(dotted) if self.run.library.exports(dotted) else None
+        if isinstance(module, Module) and not name.startswith("_"):
+            return module.variable(self.run, name) or (self.submodule(module, name) if module.file else None)
+        return None
+
+
+def new_scope(file: Path, name: str) -> Scope:
+    scope = Scope(Cells(0), None, file)
+    scope.variables.update(__name__=Const(name), __file__=Const(str(PurePosixPath(file))))
+    return scope

@@ -1,0 +1,211 @@
+"""Following both sides of a condition, then joining what they did."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+
+from headlint.infer.budgets import MAX_ASSUMPTIONS, BudgetSpent
+from headlint.infer.values import ABSENT, FALSE, NONE, TRUE, Branch, Cells, Condition, Known, Value, choose
+
+Action = Callable[[], Value | None]
+Changes = dict[tuple[int, Hashable], tuple[Cells, Value]]
+
+
+class Undecided(Exception):
+    """Raised by `Paths.one` and caught by `Paths.cases`."""
+
+    def __init__(self, condition: Condition) -> None:
+        self.condition = condition
+
+
+class _Raised(Value):
+    alternatives = 0
+
+
+RAISED: Value = _Raised()  # the outcome of a path that ends in an exception
+
+
+class Paths:
+    """The conditions assumed on the current path, and a journal of writes so that it can be retraced."""
+
+    def __init__(self) -> None:
+        self.assumed: dict[Condition, bool] = {}
+        self.steps_left = 0
+        self._bound: dict[Value, Value] = {}  # unknowns that an assumed equality pins down
+        self._compound: dict[Hashable, Condition] = {}
+        self._journal: list[tuple[Cells, Hashable, Value]] = []
+        self._trials = 0
+        self._trial = 0  # cells born in the current trial vanish with it, and need no journal
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise BudgetSpent
+
+    def cells(self) -> Cells:
+        return Cells(self._trial)
+
+    def store(self, cells: Cells, key: Hashable, value: Value) -> None:
+        if cells.born < self._trial:
+            self._journal.append((cells, key, cells.get(key, ABSENT)))
+        _put(cells, key, value)
+
+    @contextmanager
+    def trial(self) -> Iterator[Changes]:
+        """Undo, on leaving, every write made inside. The changes are then there to be read."""
+        changes: Changes = {}
+        outer, mark = self._trial, len(self._journal)
+        self._trial = self._trials = self._trials + 1
+        try:
+            yield changes
+        finally:
+            written = self._journal[mark:]
+            for cells, key, _ in written:
+                changes[id(cells), key] = cells, self.narrow(cells.get(key, ABSENT))
+            for cells, key, old in reversed(written):
+                _put(cells, key, old)
+            del self._journal[mark:]
+            self._trial = outer
+
+    @contextmanager
+    def unconditionally(self) -> Iterator[None]:
+        """Step outside every fork, for work that is done once and kept, such as an import."""
+        saved = self.assumed, self._bound, self._trial
+        self.assumed, self._bound, self._trial = {}, {}, 0
+        try:
+            yield
+        finally:
+            self.assumed, self._bound, self._trial = saved
+
+    @contextmanager
+    def assuming(self, condition: Condition, holds: bool) -> Iterator[None]:
+        if len(self.assumed) >= MAX_ASSUMPTIONS:
+            raise BudgetSpent
+        saved = self.assumed, self._bound
+        implied = [(condition, holds)]
+        if condition.formula is not None and len(ways := list(_ways(condition.formula, holds))) == 1:
+            implied += ways[0]
+        self.assumed = self.assumed | dict(implied)
+        self._bound = self._bound | dict(part.binds for part, side in implied if side and part.binds)
+        try:
+            yield
+        finally:
+            self.assumed, self._bound = saved
+
+    def holds(self, condition: Condition) -> bool | None:
+        if (side := self.assumed.get(condition)) is not None:
+            return side
+        if condition.binds and condition.binds[0] in self._bound:
+            return False  # it equals something else
+        if condition.formula is not None and isinstance(truth := self.narrow(condition.formula), Known):
+            return truth is TRUE
+        return None
+
+    def narrow(self, value: Value) -> Value:
+        """The value, less the alternatives that the current path rules out."""
+        while isinstance(value, Branch):
+            if (side := self.holds(value.condition)) is None:
+                return value
+            value = value.then if side else value.otherwise
+        return self._bound.get(value, value)
+
+    def fork(self, condition: Condition, then: Action, otherwise: Action) -> Value:
+        """Do each action on its side of the condition. The result, and all they wrote, depend on it."""
+        if (side := self.holds(condition)) is not None:
+            return (then if side else otherwise)() or NONE
+        self.spend(4)
+        with self.assuming(condition, True), self.trial() as then_changes:
+            then_result = self.narrow(then() or NONE)
+        with self.assuming(condition, False), self.trial() as otherwise_changes:
+            otherwise_result = self.narrow(otherwise() or NONE)
+        if then_result is RAISED:
+            self.keep(otherwise_changes)
+            return otherwise_result
+        if otherwise_result is RAISED:
+            self.keep(then_changes)
+            return then_result
+        for where, (cells, _) in (then_changes | otherwise_changes).items():
+            old = cells.get(where[1], ABSENT)
+            sides = [
+                changes[where][1] if where in changes else _side(old, condition, side)
+                for changes, side in ((then_changes, True), (otherwise_changes, False))
+            ]
+            self.store(cells, where[1], choose(condition, *sides))
+        return choose(condition, then_result, otherwise_result)
+
+    def keep(self, changes: Changes) -> None:
+        for (_, key), (cells, value) in changes.items():
+            self.store(cells, key, value)
+
+    def split(self, value: Value, action: Callable[[Value], Value | None]) -> Value:
+        """Do the action once for each alternative of the value."""
+        value = self.narrow(value)
+        if not isinstance(value, Branch):
+            return action(value) or NONE
+        branch = value
+        return self.fork(
+            branch.condition, lambda: self.split(branch.then, action), lambda: self.split(branch.otherwise, action)
+        )
+
+    def decide(self, truth: Value, then: Action, otherwise: Action) -> Value:
+        """Like `fork`, given TRUE, FALSE or a Branch of them. Neither action is done twice."""
+        truth = self.narrow(truth)
+        if not isinstance(truth, Branch):
+            truth = truth if isinstance(truth, Known) else Condition().test()
+        if not isinstance(truth, Branch):
+            return (then if truth is TRUE else otherwise)() or NONE
+        if truth.then is TRUE and truth.otherwise is FALSE:
+            return self.fork(truth.condition, then, otherwise)
+        if truth.then is FALSE and truth.otherwise is TRUE:
+            return self.fork(truth.condition, otherwise, then)
+        return self.fork(self._compound_condition(truth), then, otherwise)
+
+    def one(self, value: Value) -> Value:
+        """The value as a single alternative. If it has several, the enclosing `cases` starts again for each."""
+        value = self.narrow(value)
+        if isinstance(value, Branch):
+            raise Undecided(value.condition)
+        return value
+
+    def cases(self, action: Action) -> Value:
+        """Do an action that calls `one`. It may be started again, so it must read before it writes."""
+        try:
+            return action() or NONE
+        except Undecided as undecided:
+            condition = undecided.condition
+        return self.fork(condition, lambda: self.cases(action), lambda: self.cases(action))
+
+    def _compound_condition(self, truth: Branch) -> Condition:
+        ways = tuple(map(tuple, _ways(truth, True)))
+        if (condition := self._compound.get(ways)) is None:
+            by_default: Value = truth
+            while isinstance(by_default, Branch) and by_default.condition.default is not None:
+                by_default = by_default.then if by_default.condition.default else by_default.otherwise
+            default = by_default is TRUE if isinstance(by_default, Known) else None
+            selects = all(part.selects for way in ways for part, _ in way)
+            condition = self._compound[ways] = Condition(default, selects)
+            condition.formula = truth
+        return condition
+
+
+def _put(cells: Cells, key: Hashable, value: Value) -> None:
+    if value is ABSENT:
+        cells.pop(key, None)
+    else:
+        cells[key] = value
+
+
+def _side(value: Value, condition: Condition, holds: bool) -> Value:
+    if isinstance(value, Branch) and value.condition is condition:
+        return value.then if holds else value.otherwise
+    return value
+
+
+def _ways(truth: Value, outcome: bool) -> Iterator[list[tuple[Condition, bool]]]:
+    """Each set of assumptions under which a compound test may have this outcome."""
+    if isinstance(truth, Branch):
+        for side, rest in ((True, truth.then), (False, truth.otherwise)):
+            yield from ([(truth.condition, side), *way] for way in _ways(rest, outcome))
+    elif truth is not (FALSE if outcome else TRUE):
+        yield []

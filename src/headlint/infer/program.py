@@ -1,0 +1,71 @@
+"""Following one entry file: its top level, then whatever nobody called."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from headlint.infer.budgets import STEPS_PER_CHARACTER
+from headlint.infer.interpreter import Interpreter
+from headlint.infer.library import Library
+from headlint.infer.modules import new_scope
+from headlint.infer.objects import Class, Descriptor, Function, Instance
+from headlint.infer.values import Value
+from headlint.project import Project
+from headlint.source.text import Source
+from headlint.syntax.nodes import Node
+
+_CALLED_NAME = re.compile(r"(\w+)\s*\(")
+
+
+class Program:
+    def __init__(self, project: Project, entry: Path, library: Library) -> None:
+        self.run = Interpreter(project, entry, library)
+        self.scope = new_scope(entry, "__main__")
+        self._mentions: Counter[str] = Counter()
+
+    def follow(self, source: Source) -> None:
+        """Run a file, or the next cell of a notebook."""
+        self.run.steps_in_reserve += STEPS_PER_CHARACTER * len(source.text)
+        self._mentions.update(_CALLED_NAME.findall(source.text))
+        self.run.run_top_level(self.run.modules.project.parsed(source).body, self.scope)
+
+    @contextmanager
+    def completed(self) -> Iterator[Interpreter]:
+        """The analysis with every uncalled function visited. On leaving, more cells can follow."""
+        run = self.run
+        saved = list(run.events), list(run.abandoned), set(run.called), dict(run.functions), list(run.instances)
+        reserve = run.steps_in_reserve
+        while pending := [function for node, function in run.functions.items() if node not in run.called]:
+            # A function that something here calls is better reached through that caller.
+            for function in sorted(pending, key=lambda function: self._mentions[function.name] > 1):
+                if function.node not in run.called:
+                    with run.trial():
+                        run.within_budget(function.node, partial(self._visit, function))
+                    run.called.add(function.node)
+        yield run
+        run.events, run.abandoned, run.called, run.functions, run.instances = saved
+        run.steps_in_reserve = reserve
+
+    def _visit(self, function: Function) -> None:
+        owner = function.scope.defines
+        if owner is None:
+            self.run.call_blindly(function)
+        elif function.name == "__init__":
+            self.run.call_blindly(owner)
+        else:
+            member = function.scope.variables.get(function.name)
+            method: Value = member if isinstance(member, Descriptor) and member.kind != "property" else function
+            self.run.call_blindly(method.bind(self._instance(owner, function.node)))
+
+    def _instance(self, owner: Class, method: Node) -> Value:
+        """The program's latest object of a class, or else one made with unknown arguments."""
+        made = (instance for instance in reversed(self.run.instances) if instance.is_a(owner))
+        instance = next(made, None) or self.run.call_blindly(owner)
+        if isinstance(instance, Instance):
+            instance.detached = True
+        return instance

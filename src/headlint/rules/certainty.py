@@ -1,0 +1,51 @@
+"""Which faults are real, when a program was followed down both sides of conditions that could not be decided.
+
+Some combinations of branches never happen: a flag that we could not read may well pick the right one.
+So a fault stands only if no other side of those conditions, a rival, gets the same thing right.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from headlint.sites import Assumption, Head, Loss, TrainingSite, Use
+
+
+def is_certain(site: TrainingSite, code: str, codes_by_site: Mapping[TrainingSite, set[str]]) -> bool:
+    if not site.assumptions:
+        return True
+    return not any(_excuses(rival, site) for rival, codes in codes_by_site.items() if code not in codes)
+
+
+def use_is_certain(use: Use, site: TrainingSite) -> bool:
+    """A use under a condition of its own may be guarded against this very model, as in `if out.shape[1] > 1`."""
+    return all(own in site.assumptions or own.holds == own.default for own in use.assumptions)
+
+
+def _excuses(rival: TrainingSite, site: TrainingSite) -> bool:
+    sides = {assumption.condition: assumption.holds for assumption in rival.assumptions}
+    disputed = [own for own in site.assumptions if sides.get(own.condition, own.holds) != own.holds]
+    if all(map(_by_default, disputed)):
+        return False
+    same_loss = _kind(site.loss) == _kind(rival.loss)
+    if _same_layer(site.head, rival.head):
+        # One condition that picks both the activation and the loss leaves each side to answer for itself.
+        return same_loss or _activations(site.head) == _activations(rival.head) or len(disputed) > 1
+    # Among models that a user selects, a faulty one is a finding. A test of the data's size selects nothing.
+    return same_loss and site.place is rival.place and not all(own.selects for own in disputed)
+
+
+def _by_default(assumption: Assumption) -> bool:
+    return assumption.holds == assumption.default
+
+
+def _same_layer(a: Head | None, b: Head | None) -> bool:
+    return (a and a.layer) is (b and b.layer)
+
+
+def _activations(head: Head | None) -> list[str]:
+    return [step.name for step in head.activations] if head else []
+
+
+def _kind(loss: Loss | None) -> object:
+    return loss and (loss.family, loss.takes)
