@@ -1,5 +1,8 @@
 """Code that is broken or beyond a limit gives one problem that names the cause."""
 
+import subprocess
+import sys
+
 import pytest
 
 from headlint.syntax import limits, nodes
@@ -96,6 +99,26 @@ def test_a_large_table_is_read_and_a_huge_one_is_unknown(read):
     assert last.text == "c = 1"
 
 
+def test_an_endless_file_is_refused(read):
+    (problem,) = read("a\n" * 300_000).problems
+    assert "more statements than the limit" in problem.cause
+
+
 def test_an_endless_statement_is_refused(read):
     (problem,) = read(f"x = [{'a,' * limits.MAX_STATEMENT_TOKENS}]").problems
     assert "longer than the limit" in problem.cause
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets the size of the stack with ulimit")
+def test_code_at_several_limits_at_once_is_read_on_a_small_stack(write):
+    blocks = "".join(" " * depth + "if a:\n" for depth in range(1, 99))
+    call = "f(" * 190 + "a" + ".b()" * 1100 + ")" * 190
+    path = write({"deep.py": f"{CHAINS['elif'](2490)}else:\n{blocks}{' ' * 99}{call}"})
+    program = """
+import sys
+from headlint.source.documents import read_document
+from headlint.syntax.parsing import parse
+print(len(parse(read_document(sys.argv[1]).sources[0]).body[0].arms))
+"""
+    command = ["sh", "-c", 'ulimit -s 2048 && exec "$@"', "sh", sys.executable, "-c", program, path]
+    assert subprocess.check_output(command, text=True).strip() == "2491"

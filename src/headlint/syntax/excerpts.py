@@ -11,6 +11,7 @@ from headlint.syntax.errors import SourceError
 from headlint.syntax.lines import Layout, Line
 from headlint.syntax.tokens import tokens
 
+_LARGE_STACK = 32 * 2**20  # Code at every limit at once takes about a quarter of this.
 _BRACKETED_TARGET = re.compile(r"\(\s*([\w.]+)\s*\)(?=\s*:)")
 _SPACED_KEYWORDS = ("else", "return", "yield")
 _CRAMPED_KEYWORD = re.compile(rf"(?:{'|'.join(_SPACED_KEYWORDS)})[(*.]")
@@ -22,6 +23,7 @@ class Excerpt:
 
     def __init__(self, layout: Layout, lines: Sequence[Line], stubbed: frozenset[Line] = frozenset()) -> None:
         self._lines = lines
+        self._parse_module = _parse_on_large_stack if layout.deep else cst.parse_module
         self._pieces = [
             f"{' ' * (line.depth - lines[0].depth)}{_code(layout, line)}{'pass' if line in stubbed else ''}\n"
             for line in lines
@@ -40,7 +42,7 @@ class Excerpt:
 
     def parse(self) -> Sequence[cst.BaseStatement]:
         try:
-            return cst.parse_module(self._text).body
+            return self._parse_module(self._text).body
         except cst.ParserSyntaxError as error:
             detail = _DETAIL.search(error.message)
             cause = "this is not valid Python" + (f" ({detail[1][:1].lower()}{detail[1][1:100]})" if detail else "")
@@ -56,6 +58,18 @@ class Excerpt:
                 return min(line.start + max(offset - indentation, 0), line.end)
             offset -= len(piece)
         return self._lines[-1].end
+
+
+def _parse_on_large_stack(text: str) -> cst.Module:
+    import threading
+    from concurrent.futures import ThreadPoolExecutor
+
+    usual = threading.stack_size(_LARGE_STACK)
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(cst.parse_module, text).result()
+    finally:
+        threading.stack_size(usual)
 
 
 def _code(layout: Layout, line: Line) -> str:

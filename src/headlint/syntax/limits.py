@@ -13,28 +13,32 @@ MAX_CHAIN = 2_500
 MAX_STATEMENT_TOKENS = 400_000
 MAX_TOKENS = 1_000_000
 
+_USUAL_SHARE = 0.15  # Code within this share of each limit fits in a stack of one or two megabytes.
 _VALUES = {"True", "False", "None", "...", STRING}
 _WORD_OR_NUMBER = re.compile(r"\w+|\.?\d.*")
 _JOINING_WORDS = {"and", "or", "in", "is"}
 _NESTING_WORDS = {*kwlist, ":", ":="} - _VALUES - _JOINING_WORDS
 
 
-def check_limits(layout: Layout) -> None:
-    """Raises SourceError where a limit is passed."""
+def check_limits(layout: Layout) -> bool:
+    """Raises SourceError where a limit is passed. Tells whether the code is deep enough to need a large stack."""
     if len(layout.text) > MAX_STATEMENT_TOKENS:
         _check_size(layout)
     elifs = [0] * (MAX_BLOCK_DEPTH + 1)  # in the chain that is open at each depth
+    share = 0.0  # of a limit, at the deepest place
     for line in layout.lines:
         if line.depth > MAX_BLOCK_DEPTH:
             raise SourceError(f"blocks are nested deeper than the limit of {MAX_BLOCK_DEPTH}", line.start)
         if layout.text.startswith("elif", line.start):
             elifs[line.depth] += 1
-            if sum(elifs[: line.depth + 1]) > MAX_CHAIN:
+            share = max(share, sum(elifs[: line.depth + 1]) / MAX_CHAIN)
+            if share > 1:
                 raise SourceError(f"this `if` has more `elif` branches than the limit of {MAX_CHAIN:,}", line.start)
         elif not layout.text.startswith("else", line.start):
             elifs[line.depth] = 0
         if line.end - line.start > MAX_NESTING:  # Each level takes at least a character.
-            _check_expression(layout, line)
+            share = max(share, _check_expression(layout, line))
+    return share > _USUAL_SHARE or any(line.depth > _USUAL_SHARE * MAX_BLOCK_DEPTH for line in layout.lines)
 
 
 def _check_size(layout: Layout) -> None:
@@ -51,8 +55,9 @@ def _check_size(layout: Layout) -> None:
                 raise SourceError(cause, line.start)
 
 
-def _check_expression(layout: Layout, line: Line) -> None:
-    levels = [_Level(0)]
+def _check_expression(layout: Layout, line: Line) -> float:
+    """Gives the largest share of a limit that the line takes."""
+    levels, nesting = [_Level(0)], 0
     for token, offset in tokens(layout.text, line.start, line.end):
         level = levels[-1]
         if token in "([{":
@@ -64,11 +69,12 @@ def _check_expression(layout: Layout, line: Line) -> None:
             level.next_item()
         else:
             level.add(token)
-        if levels[-1].nesting > MAX_NESTING:
+        if (nesting := max(nesting, levels[-1].nesting)) > MAX_NESTING:
             raise SourceError(f"this expression is nested deeper than the limit of {MAX_NESTING}", offset)
         if levels[-1].longest_chain > MAX_CHAIN:
             cause = f"this expression chains more operators, calls or strings than the limit of {MAX_CHAIN:,}"
             raise SourceError(cause, offset)
+    return max(nesting / MAX_NESTING, levels[0].longest_chain / MAX_CHAIN)
 
 
 class _Level:

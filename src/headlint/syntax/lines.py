@@ -12,6 +12,8 @@ from headlint.syntax.errors import SourceError
 from headlint.syntax.magics import find_magic
 from headlint.syntax.strings import scan_string
 
+MAX_STATEMENTS = 200_000
+
 _BLANK_LINES = re.compile(r"(?:[ \t\f]*(?:\#[^\n]*|\r)?\n){0,999}(?:\\\r?\n){0,99}([ \t\f]*)(?:\\\r?\n[ \t\f]*)*")
 _DELIMITER = re.compile(r"""[][(){}'"\n]|\#[^\n]*|\\\r?\n""")
 _LONE_CR = re.compile(r"\r(?!\n)")
@@ -29,6 +31,7 @@ class Line(NamedTuple):
 class Layout(NamedTuple):
     text: str  # the source's text with magics masked, offset for offset
     lines: list[Line]
+    deep: bool = False  # Parsing it takes more stack than a thread is sure to have.
 
     def code(self, line: Line) -> str:
         return self.text[line.start : line.end]
@@ -65,6 +68,8 @@ class _Splitter:
             end = max(start + len(text[start:end].rstrip(" \t\f\r\n\\")), resume)
             if start < end:
                 self.lines.append(Line(start, end, self._depth(blank[1], start)))
+            if len(self.lines) > MAX_STATEMENTS:
+                raise SourceError(f"the code has more statements than the limit of {MAX_STATEMENTS:,}", start)
         return Layout("".join(self.masked) + text[self.masked_to :], self.lines)
 
     def _mask_magics(self, start: int) -> tuple[int, int]:

@@ -32,7 +32,7 @@ def parse(source: Source) -> Parsed:
     """Never raises for bad code: that gives one `Unreadable` statement and one problem."""
     try:
         layout = mask_tables(split_lines(source))
-        check_limits(layout)
+        layout = layout._replace(deep=check_limits(layout))
         body: list[Stmt] = []
         for first, stop in _batches(layout):
             # Bodies can wait only if they are known to hold no error, which would have to be reported now.

@@ -8,14 +8,7 @@ MAX_NESTED_FIELDS = 20
 
 Spans = list[tuple[int, int]]
 
-_PLAIN = re.compile(
-    "|".join(
-        rf"{q}{q}{q}[^{q}\\]*(?:(?:\\.|{q}(?!{q}{q}))[^{q}\\]*)*{q}{q}{q}"
-        rf"|{q}(?!{q}{q})[^{q}\\\n]*(?:\\(?:\r\n|[^\r])[^{q}\\\n]*)*{q}"
-        for q in "'\""
-    ),
-    re.DOTALL,
-)
+_LINE_BREAK = re.compile(r"\n(?<!\\\n)(?<!\\\r\n)")
 _FORMAT_PREFIX = re.compile(r"(?<!\w)(?:[fFtT][rR]?|[rR][fFtT])\Z")
 _IN_TEXT = re.compile(r"""\\\r\n|\\[^{}]|\{\{?|['"\n]""")
 _IN_FIELD = re.compile(r"""[][(){}'":]|\#[^\n]*""")
@@ -25,19 +18,30 @@ _IN_FORMAT_SPEC = re.compile(r"[{}]")
 def scan_string(text: str, quote: int, nesting: int = 0) -> tuple[int, Spans]:
     """The end of the string whose opening quote is at `quote`, and the spans of any expressions in it."""
     fields: Spans = []
+    closing = text[quote] * 3 if text.startswith(text[quote] * 3, quote) else text[quote]
     if text[quote - 1] in "fFtTrR" and _FORMAT_PREFIX.search(text, max(quote - 2, 0), quote):
-        end = _formatted_end(text, quote, fields, nesting)
+        end = _formatted_end(text, quote + len(closing), closing, fields, nesting)
     else:
-        plain = _PLAIN.match(text, quote)
-        end = plain.end() if plain else None
+        end = _plain_end(text, quote + len(closing), closing)
     if end is None:
         raise SourceError("the string that starts here is never closed", quote)
     return end, fields
 
 
-def _formatted_end(text: str, quote: int, fields: Spans, nesting: int) -> int | None:
-    closing = text[quote] * 3 if text.startswith(text[quote] * 3, quote) else text[quote]
-    offset: int | None = quote + len(closing)
+def _plain_end(text: str, start: int, closing: str) -> int | None:
+    """One pattern for a whole string would take a hundred bytes of memory for each escape in it."""
+    end = start - 1
+    while (end := text.find(closing, end + 1)) >= 0:
+        backslashes = 0
+        while text[end - backslashes - 1] == "\\":
+            backslashes += 1
+        if backslashes % 2 == 0:
+            return None if len(closing) == 1 and _LINE_BREAK.search(text, start, end) else end + len(closing)
+    return None
+
+
+def _formatted_end(text: str, start: int, closing: str, fields: Spans, nesting: int) -> int | None:
+    offset: int | None = start
     while offset is not None and (found := _IN_TEXT.search(text, offset)):
         if text.startswith(closing, found.start()):
             return found.start() + len(closing)
