@@ -147,7 +147,7 @@ class Labels:
     classes: int | None = None  # for one-hot and multi-hot labels, the number of columns
     reaches: tuple[float, float] | None = None  # values this low and this high are known to occur
     mode: Setting | None = None  # a loader's `label_mode` or `class_mode`, if the labels are still as it made them
-    may_be_multi_hot: bool = False  # one-hot for the usual data, but the same call gives multi-hot for other data
+    may_be_multi_hot: bool = False  # by their source, a row may hold several ones
     # Filled in where they meet a loss:
     shape: tuple[int | None, ...] | None = None  # with the batch axis; None if even the rank is unknown
     split: Split = "training"

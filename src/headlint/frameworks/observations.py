@@ -150,17 +150,17 @@ def _labels_of(target: Tensor, head: Head | None, loss: Loss | None) -> Labels |
         return None
     dims = shapes.closed(target.shape)
     labels = replace(labels, shape=dims and tuple(None if dim == shapes.BATCH else dim for dim in dims))
-    if labels.may_be_multi_hot and loss and loss.family is Family.BINARY and head and head.units != 1:
+    family, units = loss.family if loss else None, head.units if head else None
+    if labels.kind is LabelKind.ONE_HOT and labels.may_be_multi_hot and family is Family.BINARY and units != 1:
         return None
     if labels.kind is not LabelKind.IDS:
         return labels
     # Whole numbers are class ids only where their shape and the loss let them be.
-    family, units = loss and loss.family, head and head.units
     columns = shapes.width(target.shape, -1) if dims is None or len(dims) > 1 else 1
     if family is not Family.SPARSE and columns != 1 and (columns is None or units in (None, columns)):
-        if columns and labels.classes == 2 and dims and len(dims) == 2 and family is not Family.REGRESSION:
+        if labels.may_be_multi_hot and columns and dims and len(dims) == 2 and family is not Family.REGRESSION:
             return replace(labels, kind=LabelKind.MULTI_HOT, classes=columns, reaches=None)
-        if columns or labels.evidence == "a comparison" or family is not Family.ONE_HOT:
+        if family is not Family.ONE_HOT or labels.classes == 2 or (columns and not labels.classes):
             return None
     if family is Family.REGRESSION and labels.classes is None and labels.reaches:
         return replace(labels, kind=LabelKind.CONTINUOUS)

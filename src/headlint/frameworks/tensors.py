@@ -221,7 +221,8 @@ class Tensor(Value):
         self.note_use(run, UseKind.THRESHOLD if ordered else UseKind.OTHER, node, other)
         if self.trace or (self.labels and self.labels.kind not in (LabelKind.IDS, LabelKind.CONTINUOUS)):
             return Tensor(self.shape)
-        return Tensor(self.shape, labels=Labels(LabelKind.IDS, node, "a comparison", classes=2))
+        is_independent = self.labels is not None and self.labels.kind is LabelKind.CONTINUOUS
+        return Tensor(self.shape, labels=Labels(LabelKind.IDS, node, "a comparison", 2, may_be_multi_hot=is_independent))
 
     def merge(self, other: Value, condition: Condition) -> Value | None:
         if not isinstance(other, Tensor) or not _same_labels(self.labels, other.labels):

@@ -108,7 +108,7 @@ def _widened(before: Value | None, after: Value) -> Value:
     """A cell's value after an unknown number of passes, given its value after one."""
     if isinstance(before, Items) and isinstance(after, Items) and len(before.values) != len(after.values):
         return Items(after.values, counted=False)
-    is_number = literal(before, float) is not None and all(isinstance(leaf, Known | Unknown) for leaf in leaves(after))
+    is_number = literal(before, float) is not None and any(isinstance(leaf, Known) for leaf in leaves(after))
     if before and is_number and before.merge(after, Condition()) is None:
         return Unknown("it changes in a loop")
     return after

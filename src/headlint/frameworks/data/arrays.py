@@ -109,6 +109,8 @@ def _random_integers(call: Invocation) -> Value:
         return UnknownInteger()
     is_ids = start is not None and start >= 0
     labels = Labels(LabelKind.IDS, call.node, "randint", stop if start == 0 else None) if is_ids else None
+    if labels:
+        labels.may_be_multi_hot = labels.classes == 2
     return Tensor(shape_from(call.run, size), labels=labels)
 
 
