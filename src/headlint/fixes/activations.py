@@ -9,17 +9,7 @@ from headlint.fixes.reuse import require_single_purpose
 from headlint.fixes.splices import UnwritableError, last_name
 from headlint.fixes.surroundings import same
 from headlint.sites import Head, Setting, Step, StepKind
-from headlint.syntax.nodes import (
-    Assign,
-    Attribute,
-    Call,
-    Display,
-    Expr,
-    ExprStmt,
-    Node,
-    Return,
-    Stmt,
-)
+from headlint.syntax.nodes import Assign, Attribute, Call, Display, Expr, ExprStmt, Node, Return, Stmt
 
 _TORCH_MODULES = {"sigmoid": "Sigmoid", "softmax": "Softmax", "log_softmax": "LogSoftmax"}
 _SOFTMAXES = ("softmax", "log_softmax")

@@ -18,7 +18,7 @@ from headlint.fixes.splices import Splice, UnwritableError
 from headlint.fixes.surroundings import Surroundings
 from headlint.project import Project
 from headlint.repairs import Change, Repair
-from headlint.sites import Analysis, Scale, TrainingSite, Use
+from headlint.sites import Analysis, TrainingSite, Use, UseKind
 from headlint.syntax.nodes import Call, Expr
 
 Proposal = tuple[TrainingSite, Repair]
@@ -91,7 +91,8 @@ class Planner:
         return Plan(message, "safe" if safe and not note else "unsafe", _merged(edits), tuple(disturbed.values()))
 
     def _reader_note(self, use: Use) -> str:
-        scale = "probabilities" if use.head.scale is Scale.PROBABILITIES else "it is now"
+        steps = use.head.activations[: -1 if use.kind is UseKind.ACTIVATION else None]
+        scale = "probabilities" if steps and steps[-1].name in readers.PROBABILITIES else "it is now"
         return f"{describe_place(use.place, self._entry)} reads the output as {scale}"
 
     def _importer_note(self, edited: set[Path]) -> str:

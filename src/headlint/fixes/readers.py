@@ -15,7 +15,7 @@ from headlint.repairs import AddActivation, Change, DropStep, ReplaceStep
 from headlint.sites import Scale, StepKind, TrainingSite, Use, UseKind
 from headlint.syntax.nodes import Assign, Attribute, Call, Display, Name, Node, Subscript
 
-_PROBABILITIES = ("sigmoid", "softmax")
+PROBABILITIES = ("sigmoid", "softmax")
 # Beyond this many files the search for importers would cost more than the check itself.
 _MOST_FILES = 5000
 _listings: WeakKeyDictionary[Project, list[Path]] = WeakKeyDictionary()
@@ -30,7 +30,10 @@ def disturbed(site: TrainingSite, changes: Sequence[Change], surroundings: Surro
             becomes[change.step.spelling] = change.activation if isinstance(change, ReplaceStep) else None
         elif isinstance(change, AddActivation):
             added = change.activation
+    argmaxes = {use.place for use in site.uses if use.kind is UseKind.ARGMAX}
     for use in site.uses:
+        if use.kind is UseKind.OTHER and use.place in argmaxes:
+            continue  # the values of a `max`, which count only if they are kept
         steps = use.head.activations
         if use.kind is UseKind.ACTIVATION and use.head.steps[-1].is_activation:
             if steps[-1].spelling in becomes:
@@ -50,12 +53,12 @@ def would_break(use: Use) -> bool:
 
 
 def _stays_right(use: Use, old: list[str], new: list[str], surroundings: Surroundings) -> bool:
-    gives_probabilities = bool(new) and new[0] in _PROBABILITIES
+    gives_probabilities = bool(new) and new[0] in PROBABILITIES
     if use.kind is UseKind.ACTIVATION:
         return (
             gives_probabilities
             if use.head.steps[-1].kind is StepKind.LOG
-            else not gives_probabilities or (bool(old) and old[0] in _PROBABILITIES)
+            else not gives_probabilities or (bool(old) and old[0] in PROBABILITIES)
         )
     if use.kind is UseKind.ARGMAX and not _keeps_the_scores(use, surroundings):
         return True  # every activation keeps the order of the scores

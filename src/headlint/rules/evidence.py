@@ -121,9 +121,9 @@ def is_one_column(labels: Labels, site: TrainingSite) -> bool:
     if labels.shape is None:
         return labels.mode is not None
     sizes = labels.shape[1:]
-    if site.framework == "keras" and sizes[-1:] == (1,):
-        return True
-    return None not in sizes and head.units not in sizes
+    if head.rank is not None and len(labels.shape) < head.rank:
+        return head.units not in sizes
+    return not sizes or sizes[-1 if site.framework == "keras" or head.axis == -1 else 0] == 1
 
 
 def extremes(labels: Labels) -> tuple[float, float] | None:

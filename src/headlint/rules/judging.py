@@ -141,6 +141,9 @@ def _mistakes(charges: list[_Charge], entry: Path) -> list[tuple[Node, list[_Cha
 
 
 def _finding(rule: Rule, fault: Fault, place: Node, plan: Plan, related: tuple[Related, ...]) -> Finding:
+    from headlint.fixes.draft import describe_place
+
+    elsewhere = "" if place is fault.at else f" (see {describe_place(fault.at, place.source.path)})"
     edits = tuple(
         Edit(places.locate_span(source, start, end), start, source.text[start:end], text)
         for source, start, end, text in plan.splices
@@ -149,7 +152,7 @@ def _finding(rule: Rule, fault: Fault, place: Node, plan: Plan, related: tuple[R
         code=rule.code,
         name=rule.name,
         severity=fault.severity or rule.severity,
-        problem=fault.problem,
+        problem=fault.problem + elsewhere,
         location=places.locate(place),
         source_line=places.first_line(place),
         fix=Fix(plan.message, plan.safety, edits),

@@ -2,19 +2,11 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    Repair,
-)
+from headlint.repairs import Repair
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are
-from headlint.sites import (
-    Family,
-    LabelKind,
-    StepKind,
-    TrainingSite,
-    UseKind,
-)
+from headlint.sites import Family, LabelKind, StepKind, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

@@ -2,17 +2,10 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    DropStep,
-    Repair,
-)
+from headlint.repairs import DropStep, Repair
 from headlint.rules import evidence, examples
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import (
-    StepKind,
-    TrainingSite,
-    UseKind,
-)
+from headlint.sites import StepKind, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

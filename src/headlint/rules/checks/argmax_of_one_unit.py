@@ -3,17 +3,10 @@
 from collections.abc import Iterator
 
 from headlint import cheatsheet
-from headlint.repairs import (
-    Repair,
-    Threshold,
-)
+from headlint.repairs import Repair, Threshold
 from headlint.rules import evidence, examples
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import (
-    Scale,
-    TrainingSite,
-    UseKind,
-)
+from headlint.sites import Scale, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

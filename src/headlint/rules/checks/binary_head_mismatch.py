@@ -3,21 +3,11 @@
 from collections.abc import Iterator
 
 from headlint import cheatsheet
-from headlint.repairs import (
-    Repair,
-    SetArgument,
-)
+from headlint.repairs import Repair, SetArgument
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are
-from headlint.sites import (
-    Family,
-    Head,
-    LabelKind,
-    Labels,
-    TrainingSite,
-    UseKind,
-)
+from headlint.sites import Family, Head, LabelKind, Labels, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

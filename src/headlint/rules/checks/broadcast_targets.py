@@ -2,16 +2,10 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    ConvertLabels,
-    Repair,
-)
+from headlint.repairs import ConvertLabels, Repair
 from headlint.rules import evidence, examples
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import (
-    Family,
-    TrainingSite,
-)
+from headlint.sites import Family, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

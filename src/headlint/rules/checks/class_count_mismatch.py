@@ -2,17 +2,11 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    Repair,
-    SetArgument,
-)
+from headlint.repairs import Repair, SetArgument
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import count, the_labels
-from headlint.sites import (
-    LabelKind,
-    TrainingSite,
-)
+from headlint.sites import Head, LabelKind, Labels, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
@@ -53,7 +47,7 @@ RULE = Rule(
     summary="The last layer's units differ from a known number of classes. With integer labels, surplus units are a "
     "warning, and exactly one spare unit is allowed.",
     harm="With too few units, or with one-hot labels of another width, training stops with an error; Keras on JAX "
-    "ignores the surplus classes instead. Spare units still train, but the model can predict classes that do not exist.",
+    "ignores the surplus classes instead. Spare units still train, but stand for classes that do not exist.",
     fix_safety="The number of units becomes the number of classes. That is unsafe: the labels may be what is wrong, "
     "and saved weights no longer fit.",
     examples={

@@ -6,11 +6,7 @@ from headlint import cheatsheet
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are
-from headlint.sites import (
-    Family,
-    LabelKind,
-    TrainingSite,
-)
+from headlint.sites import Family, LabelKind, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

@@ -3,17 +3,11 @@
 from collections.abc import Iterator
 
 from headlint import cheatsheet
-from headlint.repairs import (
-    Repair,
-)
+from headlint.repairs import Repair
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are
-from headlint.sites import (
-    Family,
-    LabelKind,
-    TrainingSite,
-)
+from headlint.sites import Family, LabelKind, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
@@ -23,7 +17,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         one_number_each = labels.shape is not None and len(labels.shape) == 1 and site.head and site.head.rank == 2
         if loss.family is Family.SPARSE or (loss.family is Family.CROSS_ENTROPY and one_number_each):
             problem = f"{loss.name} takes integer class ids, but {labels_are(labels)}"
-            alternative = "pass the class ids unchanged"
+            alternative = "pass whole class ids if the model is a classifier"
             is_regressor = evidence.class_units(site) == 1
         elif loss.family is Family.BINARY and evidence.outlier(labels, 0, 1) is not None:
             problem = (

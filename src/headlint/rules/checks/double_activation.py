@@ -2,21 +2,11 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    DropStep,
-    Repair,
-)
+from headlint.repairs import DropStep, Repair
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import step_name
-from headlint.sites import (
-    Family,
-    Head,
-    Loss,
-    Scale,
-    StepKind,
-    TrainingSite,
-)
+from headlint.sites import Family, Head, Loss, Scale, StepKind, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
@@ -34,7 +24,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
             else:
                 repair = Repair(f"remove the {step_name(second)} that comes second", (DropStep(second),))
             yield Fault(
-                f"{step_name(second)} is applied to what {first.name} has already turned into probabilities",
+                f"this {step_name(second)} takes raw scores, but it gets the probabilities from a {first.name} before it",
                 second.spelling,
                 repair.settled_if(first.kind is second.kind and len(repair.changes) == 1),
             )
@@ -55,7 +45,7 @@ def _into_loss(site: TrainingSite, head: Head, loss: Loss) -> Fault:
         # BCELoss is the second choice, since it raises under mixed precision.
         remove = remove.or_else(remedies.conform(site, row, takes=Scale.PROBABILITIES))
     own = "sigmoid" if loss.family is Family.BINARY else "softmax"
-    problem = f"{loss.name} applies its own {own}, but {step.name} has already turned the scores into probabilities"
+    problem = f"{loss.name} takes raw scores and applies {own} itself, but it gets the probabilities from a {step.name}"
     return Fault(problem, step.spelling, remove)
 
 

@@ -2,16 +2,10 @@
 
 from collections.abc import Iterator
 
+from headlint.repairs import Repair
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import (
-    Head,
-    Loss,
-    Scale,
-    Step,
-    StepKind,
-    TrainingSite,
-)
+from headlint.sites import Head, Loss, Scale, Step, StepKind, TrainingSite
 
 # Keras divides by the sum, which makes a softmax, or something close to it, of these.
 _POSITIVE = ("exponential", "softplus")
@@ -30,13 +24,15 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     ):
         return
     if loss.takes is Scale.LOGITS:
-        problem = f"{step.name} distorts the last layer's scores, but {loss.name} takes them raw"
+        problem = f"{loss.name} takes the last layer's raw scores, but {step.name} clips or squashes them first"
     else:
         problem = f"the model ends in {step.name}, which does not give the {loss.takes.value} that {loss.name} takes"
     # A layer of some other width may be a hidden one, after which the real head was forgotten.
     is_last_layer = head.units is not None and head.units in (1, evidence.class_count(site))
     repair = remedies.fit_activation(site).settled_if(is_last_layer)
-    if site.framework == "torch" and loss.takes is not Scale.LOGITS:
+    if step.built_in:
+        repair = Repair(f"add a Dense layer after the {head.layer_name} as the output")
+    elif site.framework == "torch" and loss.takes is not Scale.LOGITS:
         repair = repair.or_else(remedies.conform(site, remedies.row_of_loss(site), takes=Scale.LOGITS))
     yield Fault(problem, step.spelling, repair, "warning" if loss.takes is Scale.LOGITS else "error")
 

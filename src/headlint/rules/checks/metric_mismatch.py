@@ -2,19 +2,11 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    Repair,
-    ReplaceMetric,
-)
+from headlint.repairs import Repair, ReplaceMetric
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import listed, metric_name
-from headlint.sites import (
-    Family,
-    LabelKind,
-    Metric,
-    TrainingSite,
-)
+from headlint.sites import Family, LabelKind, Metric, TrainingSite
 
 _FOR_ONE_HOT = ("categorical_accuracy", "top_k_categorical_accuracy")
 _FOR_IDS = ("sparse_categorical_accuracy", "sparse_top_k_categorical_accuracy")

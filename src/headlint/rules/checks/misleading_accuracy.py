@@ -2,18 +2,11 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    Repair,
-    ReplaceMetric,
-)
+from headlint.repairs import Repair, ReplaceMetric
 from headlint.rules import evidence, examples
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are, metric_name
-from headlint.sites import (
-    LabelKind,
-    Metric,
-    TrainingSite,
-)
+from headlint.sites import LabelKind, Metric, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

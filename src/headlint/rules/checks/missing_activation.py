@@ -2,22 +2,10 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    AddActivation,
-    ConvertOutput,
-    Repair,
-    ReplaceStep,
-)
+from headlint.repairs import AddActivation, ConvertOutput, Repair, ReplaceStep
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import (
-    Family,
-    Head,
-    Loss,
-    Scale,
-    TrainingSite,
-    UseKind,
-)
+from headlint.sites import Family, Head, Loss, Scale, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

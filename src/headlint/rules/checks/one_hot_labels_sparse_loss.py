@@ -3,18 +3,11 @@
 from collections.abc import Iterator
 
 from headlint import cheatsheet
-from headlint.repairs import (
-    ConvertLabels,
-    Repair,
-)
+from headlint.repairs import ConvertLabels, Repair
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are
-from headlint.sites import (
-    Family,
-    LabelKind,
-    TrainingSite,
-)
+from headlint.sites import Family, LabelKind, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

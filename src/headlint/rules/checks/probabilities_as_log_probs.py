@@ -2,17 +2,10 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    ConvertOutput,
-    Repair,
-)
+from headlint.repairs import ConvertOutput, Repair
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import (
-    Scale,
-    StepKind,
-    TrainingSite,
-)
+from headlint.sites import Scale, StepKind, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

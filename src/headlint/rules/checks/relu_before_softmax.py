@@ -2,17 +2,11 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    DropStep,
-    Repair,
-)
+from headlint.repairs import DropStep, Repair
 from headlint.rules import evidence, examples
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import step_name
-from headlint.sites import (
-    Family,
-    TrainingSite,
-)
+from headlint.sites import Family, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

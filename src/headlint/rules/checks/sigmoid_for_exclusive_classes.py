@@ -6,13 +6,7 @@ from headlint import cheatsheet
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are
-from headlint.sites import (
-    Family,
-    LabelKind,
-    Scale,
-    StepKind,
-    TrainingSite,
-)
+from headlint.sites import Family, LabelKind, Scale, StepKind, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
@@ -36,7 +30,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     repair = remedies.conform(site, row, takes=takes)
     classes = f"each of the {head.units} classes" if head.units else "each class"
     yield Fault(
-        f"sigmoid scores {classes} on its own, but {reason}",
+        f"{reason}, but sigmoid scores {classes} on its own and the scores do not sum to 1",
         sigmoid.spelling,
         repair.settled_if(loss.family.is_categorical and not remedies.drops_hidden_activation(repair)),
     )

@@ -3,23 +3,11 @@
 from collections.abc import Iterator
 
 from headlint import cheatsheet
-from headlint.repairs import (
-    DropStep,
-    Repair,
-    ReplaceStep,
-)
+from headlint.repairs import DropStep, Repair, ReplaceStep
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import step_name
-from headlint.sites import (
-    Family,
-    Head,
-    LabelKind,
-    Step,
-    StepKind,
-    TrainingSite,
-    Use,
-)
+from headlint.sites import Family, Head, LabelKind, Step, StepKind, TrainingSite, Use
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

@@ -6,12 +6,7 @@ from headlint import cheatsheet
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are, step_name
-from headlint.sites import (
-    Family,
-    LabelKind,
-    TrainingSite,
-    UseKind,
-)
+from headlint.sites import Family, LabelKind, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

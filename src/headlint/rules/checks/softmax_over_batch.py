@@ -2,16 +2,11 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    Repair,
-    SetArgument,
-)
+from headlint.repairs import Repair, SetArgument
 from headlint.rules import evidence, examples
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import step_name
-from headlint.sites import (
-    TrainingSite,
-)
+from headlint.sites import TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

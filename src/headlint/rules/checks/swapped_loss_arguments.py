@@ -2,15 +2,10 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    Repair,
-    SwapArguments,
-)
+from headlint.repairs import Repair, SwapArguments
 from headlint.rules import evidence, examples
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import (
-    TrainingSite,
-)
+from headlint.sites import TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

@@ -2,19 +2,10 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    Repair,
-    Threshold,
-)
+from headlint.repairs import Repair, Threshold
 from headlint.rules import evidence, examples
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import (
-    Family,
-    Scale,
-    StepKind,
-    TrainingSite,
-    UseKind,
-)
+from headlint.sites import Family, Scale, StepKind, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:

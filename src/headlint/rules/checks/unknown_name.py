@@ -2,15 +2,10 @@
 
 from collections.abc import Iterator
 
-from headlint.repairs import (
-    Repair,
-    Respell,
-)
+from headlint.repairs import Repair, Respell
 from headlint.rules import examples
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import (
-    Misnomer,
-)
+from headlint.sites import Misnomer
 
 # Words that people write for an accepted name, but that do not look like it.
 _SYNONYMS = {
