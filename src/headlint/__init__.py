@@ -1,9 +1,6 @@
 """Finds where a Keras or PyTorch model's last layer, loss and labels disagree.
 
-import headlint
-
-for finding in headlint.check(["train.py"]).findings:
-    print(finding.code, finding.message)
+The Python API is `check` and `fix`.
 """
 
 # Nothing is imported here: every shell pays for this file at start-up, and under `python -m headlint`

@@ -16,7 +16,7 @@ from headlint.report import full
 from headlint.report.summary import bug_report
 from headlint.report.terminal import Terminal
 from headlint.report.text import printable
-from headlint.results import Crash, merge_findings
+from headlint.results import merge_findings
 from headlint.source.text import Source
 
 if TYPE_CHECKING:
@@ -61,7 +61,8 @@ class _Watcher:
         self._cells = _Cells(Path.cwd() / "session.ipynb")
         path = self._cells.path
         self._session = Session(Project(find_root(path)), path)
-        self._shown: set[object] = set()
+        self._shown: set[tuple[str, Location]] = set()
+        self._crashed = False
         try:
             settings = Configuration(Options()).for_file(path)
         except UsageError as error:
@@ -98,9 +99,9 @@ class _Watcher:
             _say(full.render(new, terminal, self._cells, mention_options=False))
 
     def _show_crash(self, trace: str) -> None:
-        if Crash not in self._shown:
-            self._shown.add(Crash)
-            _say(f"headlint: {bug_report(Crash('', trace))}\n")
+        if not self._crashed:
+            self._crashed = True
+            _say(f"headlint: {bug_report(trace)}\n")
 
 
 def _say(text: str) -> None:

@@ -75,20 +75,20 @@ def _distance(finding: Finding) -> list[int]:
 
 def merge_sites(reports: Iterable[FileReport]) -> tuple[SiteSummary, ...]:
     """Each site once, as seen from the entry file that knows most about it."""
-    sightings: defaultdict[Hashable, defaultdict[str, list[SiteSummary]]] = defaultdict(lambda: defaultdict(list))
-    understood: set[Location] = set()
-    for report in sorted(reports, key=lambda report: report.path):
+    ordered = sorted(reports, key=lambda report: report.path)
+    understood_from: defaultdict[Location, set[str]] = defaultdict(set)
+    for report in ordered:
         for site in report.sites:
-            pair = (site.head.location, site.loss.location) if site.head and site.loss else None
-            sightings[site.location, pair][report.path].append(site)
             if site.understood:
-                understood.add(site.location)
-    kept = [
-        site
-        for by_entry in sightings.values()
-        for site in max(by_entry.values(), key=_knowledge)
-        if site.understood or site.location not in understood
-    ]
+                understood_from[site.location].add(report.path)
+    sightings: defaultdict[Hashable, defaultdict[str, list[SiteSummary]]] = defaultdict(lambda: defaultdict(list))
+    for report in ordered:
+        for site in report.sites:
+            # An entry that understands one output of a model and not another is right to list both.
+            if site.location not in understood_from or report.path in understood_from[site.location]:
+                pair = (site.head.location, site.loss.location) if site.head and site.loss else None
+                sightings[site.location, pair][report.path].append(site)
+    kept = [site for by_entry in sightings.values() for site in max(by_entry.values(), key=_knowledge)]
     return tuple(sorted(kept, key=lambda site: reading_order(site.location)))
 
 

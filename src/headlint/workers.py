@@ -62,7 +62,9 @@ def _run_pool(
     strangers = set(multiprocessing.active_children())
     context = multiprocessing.get_context(START_METHOD)
     done = 0
-    with ProcessPoolExecutor(workers, context, _start_worker, (workspace.contents, gc.get_threshold())) as pool:
+    with _outside_the_project():
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (workspace.contents, gc.get_threshold()))
+    with pool:
         try:
             with _outside_the_project():
                 futures = [pool.submit(_check_batch, task) for task in tasks]
@@ -80,7 +82,7 @@ def _run_pool(
 
 @contextmanager
 def _outside_the_project() -> Iterator[None]:
-    """A spawned worker starts as `python -c`, which imports from the working directory before all else."""
+    """A spawned worker, like the pool's resource tracker, starts as `python -c`, which imports from the working directory."""
     previous = os.getcwd()
     if START_METHOD == "spawn":
         os.chdir(os.path.dirname(os.__file__))

@@ -124,7 +124,9 @@ class Folder:
 
         ours, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 50, columns, 0, 0))
-        with subprocess.Popen(self.argv_after(setup, *arguments), cwd=self.path, stdout=theirs, stderr=theirs):
+        argv = self.argv_after(setup, *arguments)
+        # An inherited environment would hold the COLUMNS that readline sets behind Python's back.
+        with subprocess.Popen(argv, cwd=self.path, env=os.environ, stdout=theirs, stderr=theirs):
             os.close(theirs)
             received = b""
             with suppress(OSError):  # how Linux reports the end

@@ -125,7 +125,7 @@ def test_an_unrelated_file_loads_nothing_heavy(project):
         "tomli",
         "multiprocessing",
         "dataclasses",
-        "headlint.rules",
+        "headlint.rules.catalogue",
         "headlint.infer",
     }
     assert loaded & heavy == set()

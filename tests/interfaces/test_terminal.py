@@ -21,7 +21,7 @@ def test_a_terminal_gets_source_evidence_harm_and_diff(project):
     expected = [
         r"warning\[HL101\]: ",
         r" --> train\.py:4:28\n",
-        r"\n4 \| model\.compile\(.*\n  \| +\^+ loss: ",
+        r"\n4 \| model\.compile\(.*\n  \| +\^+[ |\n]+loss: sparse_categorical_crossentropy",
         r" ::: model\.py:5:63\n",
         r"\n5 \|     return keras.*\n  \| +-+ head: 5 units, sigmoid\n",
         r"\n  = why: \w",
@@ -29,7 +29,7 @@ def test_a_terminal_gets_source_evidence_harm_and_diff(project):
         r'\n5 -     return .*"sigmoid"\)\]\)\n5 \+     return .*"softmax"\)\]\)\n',
         r"headlint rule HL101\n",
     ]
-    assert re.match(r"[\s\S]*".join(expected), output), output
+    assert [part for part in expected if not re.search(part, output)] == []
 
 
 def test_colour_is_for_terminals_and_honours_no_color(project, monkeypatch):
@@ -57,9 +57,11 @@ def test_the_diff_of_stdin_comes_from_stdin(project):
     assert f"3 + {SOFTMAX.splitlines()[2]}\n" in run.stdout
 
 
-def test_inspect_stacks_its_columns_on_a_narrow_terminal(project):
+def test_inspect_wraps_and_then_stacks_its_columns_on_a_narrow_terminal(project):
     project.write({"a.py": SIGMOID, "b.py": UNKNOWN_HEAD})
-    assert without_colour(project.on_terminal("inspect", columns=200)).startswith("SITE ")
+    table = without_colour(project.on_terminal("inspect", columns=120))
+    assert table.startswith("SITE ")
+    assert max(map(len, table.splitlines())) <= 120
     narrow = without_colour(project.on_terminal("inspect", columns=50))
     assert "  head    5 units, sigmoid\n" in narrow
     assert max(map(len, narrow.splitlines())) <= 50

@@ -38,9 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         import traceback
 
         from headlint.report.summary import bug_report
-        from headlint.results import Crash
 
-        complain("error", bug_report(Crash("", traceback.format_exc())))
+        complain("error", bug_report(traceback.format_exc()))
         return ERROR
     finally:
         gc.freeze()  # spares the last collection, of objects that the exit frees anyway

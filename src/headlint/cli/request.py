@@ -51,5 +51,7 @@ class Request(NamedTuple):
 def tell_troubles(result: Result) -> None:
     for warning in result.warnings:
         complain("warning", printable(warning))
-    for crash in result.crashes:
-        complain("error", bug_report(crash))
+    for traceback in dict.fromkeys(crash.traceback for crash in result.crashes):
+        complain(
+            "error", bug_report(traceback, [crash.path for crash in result.crashes if crash.traceback == traceback])
+        )

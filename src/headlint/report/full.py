@@ -14,7 +14,7 @@ from headlint.report.snippets import Gutter, Mark
 from headlint.report.terminal import Terminal
 from headlint.report.text import printable, stretch_name
 from headlint.results import mentioned_places, reading_order
-from headlint.rules import RULES
+from headlint.rules.catalogue import RULES
 from headlint.source.documents import Document, read_document
 from headlint.source.text import Source
 
@@ -119,11 +119,12 @@ class _Block:
 
     def _diff(self) -> Iterator[str]:
         edits = sorted(self._finding.fix.edits, key=lambda edit: reading_order(edit.location))
-        elsewhere = len(set(map(_stretch, mentioned_places(self._finding)))) > 1
-        for _, group in groupby(edits, key=lambda edit: _stretch(edit.location)):
+        shown = _stretch(self._marks()[-1].location)
+        for stretch, group in groupby(edits, key=lambda edit: _stretch(edit.location)):
             together = list(group)
             if source := self._sources.source(together[0].location):
-                if elsewhere:
+                if stretch != shown:
+                    shown = stretch
                     yield self._pointer(":::", together[0].location)
                 yield from self._changed_lines(source, together)
 

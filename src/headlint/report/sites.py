@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from headlint.findings import SiteSummary
 from headlint.report.terminal import Terminal, display_width
 from headlint.report.text import printable, stretch_name
 
-_COLUMNS = ("site", "framework", "task", "head", "loss", "labels", "verdict")
+_FACTS = ("head", "loss", "labels")
+_COLUMNS = ("site", "framework", "task", *_FACTS, "verdict")
+_NARROWEST = 18
 _GAP = "  "
 
 
@@ -17,23 +21,42 @@ def render(sites: Sequence[SiteSummary], terminal: Terminal) -> str:
     if not sites:
         return ""
     rows = [_cells(site) for site in sites]
-    widths = {name: max(len(name), *(display_width(row[name]) for row in rows)) for name in _COLUMNS}
-    if terminal.width is not None and sum(widths.values()) + len(_GAP) * (len(widths) - 1) > terminal.width:
+    widths = _column_widths(rows, terminal.width)
+    if widths is None:
         return "\n".join(_block(site, terminal) for site in sites)
-    lines = [terminal.paint(_GAP.join(name.upper().ljust(widths[name]) for name in _COLUMNS).rstrip(), "bold")]
+    lines = [terminal.paint(_line(map(str.upper, _COLUMNS), widths), "bold")]
     for site, row in zip(sites, rows, strict=True):
-        padded = [row[name] + " " * (widths[name] - display_width(row[name])) for name in _COLUMNS[:-1]]
-        lines.append(_GAP.join([*padded, _painted_verdict(site, terminal)]))
+        cells = [textwrap.wrap(row[name], widths[name], break_on_hyphens=False) for name in _COLUMNS[:-1]]
+        lines += [
+            _line(parts, widths) for parts in zip_longest(*cells, [_painted_verdict(site, terminal)], fillvalue="")
+        ]
         for part, cause in site.unknown.items():
             lines += _labelled(f"    {part} unknown: ", printable(cause), terminal)
     return "\n".join(lines) + "\n"
+
+
+def _column_widths(rows: Sequence[dict[str, str]], room: int | None) -> dict[str, int] | None:
+    """Narrows the widest columns that can wrap until the table fits. None if it cannot."""
+    widths = {name: max(len(name), *(display_width(row[name]) for row in rows)) for name in _COLUMNS}
+    least = {name: max(_NARROWEST, *(len(word) for row in rows for word in row[name].split())) for name in _FACTS}
+    while room is not None and sum(widths.values()) + len(_GAP) * (len(widths) - 1) > room:
+        flexible = [name for name in _FACTS if widths[name] > least[name]]
+        if not flexible:
+            return None
+        widths[max(flexible, key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _line(cells: Iterable[str], widths: dict[str, int]) -> str:
+    padded = (cell + " " * (width - display_width(cell)) for cell, width in zip(cells, widths.values(), strict=True))
+    return _GAP.join(padded).rstrip()
 
 
 def _block(site: SiteSummary, terminal: Terminal) -> str:
     cells = _cells(site)
     lines = [f"{terminal.paint(cells['site'], 'bold')}  {_painted_verdict(site, terminal)}"]
     cells["task"] += f" ({site.framework})"
-    for part in ("task", "head", "loss", "labels"):
+    for part in ("task", *_FACTS):
         cause = f": {printable(site.unknown[part])}" if part in site.unknown else ""
         lines += _labelled(f"  {part:<8}", cells[part] + cause, terminal)
     return "\n".join(lines) + "\n"

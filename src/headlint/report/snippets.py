@@ -12,6 +12,7 @@ from headlint.report.text import printable
 
 _WIDEST = 160  # generated code can have lines of any length
 _CUT = "..."
+_TAB = "    "
 
 
 class Mark(NamedTuple):
@@ -44,21 +45,29 @@ class Gutter:
     def marked(self, marks: Sequence[Mark]) -> Iterator[str]:
         """One source line and the marks on it. If it must be cut, each mark gets the part around it."""
         shown = None
+        skip = self._spare_indent([marks[0].source_line])
         for mark in marks:
-            text, start, end = self._window(mark.source_line, *mark.span)
+            text, start, end = self._window(mark.source_line[skip:], *(max(0, at - skip) for at in mark.span))
             if text != shown:
                 yield self.row(shown := text, mark.location.line)
             yield from self._underline(mark, start, max(1, end - start))
 
     def changed(self, old: Sequence[tuple[int, str]], new: Sequence[tuple[int, str]]) -> Iterator[str]:
         """Numbered lines, and those that replace them."""
-        pairs = zip(old[0][1], new[0][1], strict=False) if old and new else ()
+        skip = self._spare_indent([line for _, line in (*old, *new)])
+        pairs = zip(old[0][1][skip:], new[0][1][skip:], strict=False) if old and new else ()
         same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
         for lines, sign, style in ((old, "-", "removed"), (new, "+", "added")):
             for index, (number, line) in enumerate(lines):
-                focus = same if index == 0 else len(line) - len(line.lstrip())
-                text = self._window(line, focus, focus + self._room // 2)[0]
+                focus = same if index == 0 else 0
+                text = self._window(line[skip:], focus, focus + self._room // 2)[0]
                 yield self.row(self._terminal.paint(text, style), number, sign, style)
+
+    def _spare_indent(self, lines: Sequence[str]) -> int:
+        """Indentation is the first thing to go from lines that do not fit."""
+        if all(display_width(line.rstrip().replace("\t", _TAB)) <= self._room for line in lines):
+            return 0
+        return min(len(line) - len(line.lstrip()) for line in lines if line.strip())
 
     def _underline(self, mark: Mark, indent: int, length: int) -> Iterator[str]:
         """The label goes after the underline, else before it, else below."""
@@ -77,7 +86,7 @@ class Gutter:
     def _window(self, line: str, start: int, end: int) -> tuple[str, int, int]:
         """The part of a line around a span that fits, and the columns at which the span starts and ends in it."""
         far = max(0, start - 2 * _WIDEST)
-        glyphs = [printable(char) if char != "\t" else "    " for char in line.rstrip()[far : start + 2 * _WIDEST]]
+        glyphs = [printable(char) if char != "\t" else _TAB for char in line.rstrip()[far : start + 2 * _WIDEST]]
         start, end = min(start - far, len(glyphs)), min(end - far, len(glyphs))
         edges = [0, *accumulate(map(display_width, glyphs))]
         first, last = 0, len(glyphs)
@@ -87,6 +96,9 @@ class Gutter:
             after = min(spare // 2, edges[last] - edges[end])
             first = next(index for index, edge in enumerate(edges) if edges[start] - edge <= spare - after)
             last = max(index for index, edge in enumerate(edges) if edge - edges[first] <= room)
+            # Text no longer than the dots that would stand for it stays.
+            first = 0 if edges[first] <= len(_CUT) else first
+            last = len(glyphs) if edges[-1] - edges[last] <= len(_CUT) else last
         opening, closing = _CUT * (first > 0), _CUT * (last < len(glyphs))
         shift = len(opening) - edges[first]
         return opening + "".join(glyphs[first:last]) + closing, edges[start] + shift, edges[min(end, last)] + shift

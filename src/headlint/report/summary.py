@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from headlint import __version__
 from headlint.findings import Finding
 from headlint.report.text import count, printable, relative
-from headlint.results import Crash, Result
+from headlint.results import Result
 
 
 def closing_line(result: Result, *, point_to_inspect: bool = True) -> str:
@@ -41,18 +41,16 @@ def fixable_line(findings: Iterable[Finding], *, more: bool = False) -> str:
     return f"{unsafe}{' more' * more} can be fixed with --fix --unsafe-fixes" if unsafe else ""
 
 
-def versions() -> str:
-    return f"headlint {__version__}, Python {sys.version.split()[0]}, {sys.platform}"
-
-
-def bug_report(crash: Crash) -> str:
-    """A crash with no path happened outside any one file."""
-    where = f" while checking {printable(relative(crash.path))}" if crash.path else ""
-    details = [versions(), *crash.traceback.rstrip().split("\n")]
+def bug_report(traceback: str, paths: Sequence[str] = ()) -> str:
+    where = f" while checking {', '.join(printable(relative(path)) for path in paths)}" if paths else ""
+    details = [
+        f"headlint {__version__}, Python {sys.version.split()[0]}, {sys.platform}",
+        *traceback.rstrip().split("\n"),
+    ]
     return "\n".join(
         [
             f"internal error{where}. This is a bug in headlint, not in your code.",
-            "Please report it with the lines below, the command that you ran and, if you can share it, the file.",
+            "Please report it with the lines below, the command that you ran and, if you can share it, the code.",
             *(f"    {printable(line)}" for line in details),
         ]
     )
