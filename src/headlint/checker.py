@@ -64,12 +64,13 @@ def _guarded(path: Path, check: Callable[[], FileReport]) -> FileReport:
 def _check(project: Project, path: Path, filtered: bool) -> FileReport:
     document = project.document(path)
     problems = [unreadable.finding(document.path, problem, "") for problem in document.problems]
-    if not document.sources or (filtered and not may_train(project, document)):
+    is_relevant = bool(document.sources) and may_train(project, document)
+    if filtered and not is_relevant:
         return FileReport(str(document.path), tuple(problems))
 
     from headlint.frameworks import analyse
 
-    for source in document.sources:
+    for source in document.sources if is_relevant else ():
         for problem in project.parsed(source).problems:
             problems.append(unreadable.finding(document.path, problem, source.line(problem.line)))
     return _report(project, document.path, analyse(project, document), problems)

@@ -25,6 +25,8 @@ HIDDEN = {
     **dict.fromkeys(("silu", "swish", "gelu", "mish", "hard_swish", "hard_silu", "hardswish"), (-0.4, inf)),
     "selu": (-1.76, inf),
     "relu6": (0.0, 6.0),
+    **dict.fromkeys(("hard_sigmoid", "hardsigmoid"), (0.0, 1.0)),
+    **dict.fromkeys(("log_sigmoid", "logsigmoid"), (-inf, 0.0)),
 }
 _KINDS = {
     "sigmoid": (StepKind.SIGMOID, (0.0, 1.0)),

@@ -75,7 +75,7 @@ class SiteEvent(Event):
         self.layer = output.trace and output.trace.layer
         self.loss = loss if isinstance(loss, Loss) else None
         self.head = head_of(output, framework, self.loss)
-        self.labels = _labels_of(target, self.head, self.loss)
+        self.labels = _labels_of(target, self.head, self.loss) or _column(target, framework, self.loss, place)
         self.unknown: dict[str, str] = {}
         if self.head is None:
             self.unknown["head"] = output.cause
@@ -143,6 +143,20 @@ def head_of(tensor: Tensor, framework: Framework | None = None, loss: Loss | Non
     decides_units = units == layer.units and (axis == trace.axis or trace.squeezed)
     units_setting = layer.setting if decides_units else None
     return Head(layer.call, layer.name, units, units_setting, steps, layer.activation_setting, rank, axis)
+
+
+def _column(target: Tensor, framework: Framework, loss: Loss | None, place: Call) -> Labels | None:
+    """Labels of which only the shape is known. One number a sample is a class id or a quantity, as the loss says."""
+    dims = shapes.closed(target.shape)
+    if target.labels or target.trace or target.from_model or loss is None or dims is None or dims[1:] not in ((), (1,)):
+        return None
+    # In Keras, whether a regression's targets are really classes matters to its metrics.
+    is_quantity = loss.family is Family.REGRESSION and framework == "torch"
+    if not dims or not (is_quantity or loss.family is Family.BINARY or loss.family.is_categorical):
+        return None
+    kind = LabelKind.CONTINUOUS if is_quantity else LabelKind.IDS
+    shape = (None if dims[0] == shapes.BATCH else dims[0], *dims[1:])
+    return Labels(kind, target.origin or place, "their shape, one number for each sample", shape=shape)
 
 
 def _labels_of(target: Tensor, head: Head | None, loss: Loss | None) -> Labels | None:

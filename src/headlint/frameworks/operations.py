@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from copy import copy
 
 from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import combined_labels, to_array
 from headlint.frameworks.shapes import ANY, BATCH, Dim
-from headlint.frameworks.tensors import METHODS, TENSOR_TYPE, Cost, RowNumbers, Size, Tensor, dim_of, size_value
+from headlint.frameworks.tensors import METHODS, TENSOR_TYPE, Blank, Cost, RowNumbers, Size, Tensor, dim_of, size_value
 from headlint.infer.calls import Builtin, Invocation, first_argument
+from headlint.infer.constants import Const
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.stdlib import LIBRARY
@@ -52,7 +54,7 @@ def _dims(call: Invocation, *names: str) -> list[Dim] | None:
 
 # Moves and casts.
 
-_MOVES = "cpu cuda detach clone copy contiguous numpy tolist to_numpy toarray todense requires_grad_ pin_memory"
+_MOVES = "cpu cuda detach clone copy contiguous numpy to_numpy toarray todense requires_grad_ pin_memory"
 _FLOAT_CASTS = "float double half bfloat16 type_as identity stop_gradient reset_index"
 _CONSTRUCTORS = "array asarray asanyarray tensor as_tensor from_numpy constant convert_to_tensor float32 float64"
 
@@ -60,6 +62,11 @@ _CONSTRUCTORS = "array asarray asanyarray tensor as_tensor from_numpy constant c
 @operation(f"{_MOVES} {_FLOAT_CASTS}")
 def _unchanged(call: Invocation, tensor: Tensor) -> Value:
     return tensor
+
+
+@operation("tolist to_list")
+def _to_list(call: Invocation, tensor: Tensor) -> Value:
+    return tensor if tensor.trace or tensor.labels else Tensor(cause=tensor.cause)  # a column's cells may be lists
 
 
 @operation(f"{_CONSTRUCTORS} to type astype cast", "dtype")
@@ -70,7 +77,7 @@ def _cast(call: Invocation, tensor: Tensor) -> Value:
     dtype = call.argument("dtype")
     if dtype and any(word in dtype.text.lower() for word in ("int", "long", "bool")):
         return _to_integers(call, tensor)
-    return Tensor(tensor.shape, tensor.trace, tensor.labels, tensor.cause)
+    return tensor if call.receivers else copy(tensor)
 
 
 @operation("long int bool byte int32 int64")
@@ -81,7 +88,7 @@ def _to_integers(call: Invocation, tensor: Tensor) -> Value:
 
 @operation("FloatTensor DoubleTensor Variable", within="torch torch.cuda torch.autograd")
 def _from_data_or_sizes(call: Invocation, tensor: Tensor) -> Value:
-    return tensor if tensor.shape else Tensor()
+    return tensor if tensor.shape else Tensor()  # a number is a size
 
 
 TENSOR_TYPE.methods.define("__new__")(LIBRARY["torch.FloatTensor"].call)
@@ -266,13 +273,19 @@ def _join(call: Invocation, _: Tensor) -> Value:
         return Tensor()
     first = parts[0]
     alike = all(first.merge(part, Condition()) is first for part in parts[1:]) if first.trace else False
-    rows = axis == 0 and (name in ("cat", "concat", "concatenate") or (name == "vstack" and len(first.shape) > 1))
+    along_rows = ("cat", "concat", "concatenate", "hstack" if shapes.rank(first.shape) == 1 else "vstack")
+    rows = axis == 0 and name in along_rows and bool(first.shape)
     if rows or (axis == 0 and name == "stack"):
         shape = first.shape if all(part.shape[1:] == first.shape[1:] for part in parts) else ANY
         if shape[:1] != ANY:
             shape = (shapes.leading(shape), *shape[1:]) if rows else (None, *shape)
         if alike:
             return Tensor(shape, first.trace)
+        if not first.shape and not first.labels:
+            return Tensor(cause=first.cause)  # a column's cells may be arrays
+        if fills := [Const(part.fill) for part in parts if isinstance(part, Blank) and part.fill is not None]:
+            labels = to_array(run, Items(fills, counted=False)).labels
+            return Tensor(shape, labels=labels if len(fills) == len(parts) else None)
         return _joined(call, parts, shape, combined_labels([part.labels for part in parts]))
     ranks = {shapes.rank(part.shape) for part in parts} - {None}
     if name.startswith(("cat", "concat")) and len(ranks) == 1 and (rank := ranks.pop()):
@@ -307,9 +320,10 @@ def _argmax(call: Invocation, tensor: Tensor) -> Value:
     if over_classes or (over_classes is None and _is_one_sample(call, tensor)):
         tensor.note_use(call.run, UseKind.ARGMAX, call.node)
     labels = tensor.labels
-    if labels and labels.kind is LabelKind.ONE_HOT and (over_classes or _axis(call) in (1, -1)):
-        return Tensor(shape, labels=Labels(LabelKind.IDS, call.node, "argmax", labels.classes))
-    return Tensor(shape, cause="it is the result of an argmax")
+    if tensor.trace or _axis(call) not in (1, -1):
+        return Tensor(shape, cause="it is the result of an argmax")
+    classes = labels.classes if labels and labels.kind is LabelKind.ONE_HOT else None
+    return Tensor(shape, labels=Labels(LabelKind.IDS, call.node, "argmax", classes))
 
 
 def _is_one_sample(call: Invocation, tensor: Tensor) -> bool:
@@ -357,6 +371,21 @@ def _define_comparison(names: str, operator: str) -> None:
 
 for _names, _operator in {"gt greater": ">", "ge greater_equal": ">=", "lt less": "<", "le less_equal": "<="}.items():
     _define_comparison(_names, _operator)
+
+
+@operation("matmul mm bmm", "other")
+def _matrix_product(call: Invocation, tensor: Tensor) -> Value:
+    return tensor.times_matrix(call.run, call["other"])
+
+
+@operation("scatter_", "dim index value", within="torch.Tensor")
+def _scatter_in_place(call: Invocation, tensor: Tensor) -> Value:
+    """The usual way to one-hot encode before `F.one_hot` existed."""
+    axis, is_blank = _axis(call), tensor.trace is None and tensor.labels is None
+    tensor.forget()
+    if is_blank and call.literal(float, "value") == 1 and axis and (shapes.from_end(tensor.shape, axis) or -1) == -1:
+        tensor.labels = Labels(LabelKind.ONE_HOT, call.node, "scatter_", may_be_multi_hot=True)
+    return tensor
 
 
 @operation("unique")

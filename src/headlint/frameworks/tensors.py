@@ -101,6 +101,7 @@ class RowNumbers(Value):
 
 class Tensor(Value):
     name: str | None = None  # of the Keras layer that gave it
+    from_model = False  # it is computed from some layer's output
 
     def __init__(
         self,
@@ -121,7 +122,9 @@ class Tensor(Value):
         """The result of arithmetic on this tensor, which is no longer plainly a layer's output."""
         self.glimpse(run)
         cause = "it is computed from layers' outputs, not simply the last one's" if self.trace else self.cause
-        return Tensor(shape, labels=labels, cause=cause)
+        result = Tensor(shape, labels=labels, cause=cause)
+        result.from_model = self.from_model or self.trace is not None
+        return result
 
     def reshaped(self, shape: Shape, axis: int | None, squeezed: bool = False) -> Tensor:
         """The same numbers in another shape, with the class axis at `axis`."""
@@ -163,11 +166,19 @@ class Tensor(Value):
             return Size(self.shape)
         if name == "ndim":
             return size_value(shapes.rank(self.shape))
+        if name in ("squeeze_", "unsqueeze_", "sigmoid_", "relu_", "clamp_"):
+            return Builtin(lambda call: self._in_place(call, name.removesuffix("_")))
         if name.endswith("_") or name in ("fill", "resize", "put"):
             self.forget()
         elif name not in ("device", "dtype", "requires_grad", "is_cuda"):
             return Builtin(self._unknown_method) if self.trace else self.vague()
         return self.vague()
+
+    def _in_place(self, call: Invocation, method: str) -> Value:
+        result = METHODS[method].call(call.with_receiver(self))
+        self.shape = ANY
+        self.forget()
+        return result
 
     def _unknown_method(self, call: Invocation) -> Value:
         if call.keywords.get("inplace"):
@@ -207,11 +218,22 @@ class Tensor(Value):
             )
             if scales_logits or (operator == "+" and 0 <= number <= _TINY and self.trace.is_probability):
                 return Tensor(self.shape, self.trace)
+        if operator == "@" and not reflected:
+            return self.times_matrix(run, other)
         other.glimpse(run)
-        shape = self.shape if isinstance(other, Known) else _broadcast(self.shape, other, operator)
+        shape = self.shape if isinstance(other, Known) else _broadcast(self.shape, other)
         if number is not None:
             return self.computed(run, shape, _shifted(self.labels, operator, number, reflected, node))
         return self.computed(run, shape, _mixed(self, other, operator))
+
+    def times_matrix(self, run: Interpreter, matrix: Value) -> Tensor:
+        matrix.glimpse(run)
+        is_one_hot = isinstance(matrix, Tensor) and matrix.labels and matrix.labels.kind is LabelKind.ONE_HOT
+        if is_one_hot and self.trace and self.trace.is_probability and self.trace.is_normalised:
+            # This adds up the probabilities of each class's members, so the softmax cannot simply be taken out.
+            step = replace(self.trace.steps[-1], built_in=True, over=None, width=None, applied=None, built=None)
+            return Tensor(ANY, Trace(None, run.assumed, None, (step,)))
+        return self.computed(run)
 
     def _compared(self, run: Interpreter, operator: str, other: Value, node: Expr) -> Value:
         ordered = operator not in ("==", "!=")
@@ -222,7 +244,9 @@ class Tensor(Value):
         if self.trace or (self.labels and self.labels.kind not in (LabelKind.IDS, LabelKind.CONTINUOUS)):
             return Tensor(self.shape)
         is_independent = self.labels is not None and self.labels.kind is LabelKind.CONTINUOUS
-        return Tensor(self.shape, labels=Labels(LabelKind.IDS, node, "a comparison", 2, may_be_multi_hot=is_independent))
+        return Tensor(
+            self.shape, labels=Labels(LabelKind.IDS, node, "a comparison", 2, may_be_multi_hot=is_independent)
+        )
 
     def merge(self, other: Value, condition: Condition) -> Value | None:
         if not isinstance(other, Tensor) or not _same_labels(self.labels, other.labels):
@@ -234,6 +258,29 @@ class Tensor(Value):
             return None
         shape = self.shape if self.shape == other.shape else shapes.BATCHED if _both_batched(self, other) else ANY
         return Tensor(shape, None, self.labels, self.cause)
+
+
+class Blank(Tensor):
+    """A tensor of one value throughout, such as `zeros(...)`, which a loop may fill with a layer's outputs."""
+
+    def __init__(self, shape: Shape, fill: float | None) -> None:
+        super().__init__(shape)
+        self.fill = fill
+        self.is_untouched = True
+
+    def forget(self) -> None:
+        super().forget()
+        self.fill, self.is_untouched = None, False
+
+    def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
+        row = run.narrow(value)
+        depth = len(index.values) if isinstance(index, Items) else 1
+        leaves_classes = depth < len(self.shape) or literal(run.item(index, Const(-1)), slice) == slice(None)
+        trace = row.trace if isinstance(row, Tensor) and row.class_axis == -1 and leaves_classes else None
+        agrees = trace and (self.is_untouched or (self.trace and _signature(self.trace) == _signature(trace)))
+        self.forget()
+        if agrees and isinstance(row, Tensor):
+            self.trace, self.shape = trace, shapes.with_last(self.shape, shapes.dim(row.shape, -1))
 
 
 def as_tensor(value: Value) -> Tensor:
@@ -280,8 +327,8 @@ def _both_batched(a: Tensor, b: Tensor) -> bool:
     return shapes.leading(a.shape) == shapes.leading(b.shape) == BATCH
 
 
-def _broadcast(shape: Shape, other: Value, operator: str) -> Shape:
-    if isinstance(other, Tensor) and operator != "@":
+def _broadcast(shape: Shape, other: Value) -> Shape:
+    if isinstance(other, Tensor):
         if other.shape == shape or other.shape == ():
             return shape
         if shapes.rank(shape) == shapes.rank(other.shape) is not None:

@@ -70,9 +70,12 @@ class Items(Value):
 
     def typical(self) -> Value:
         """One value that may be any of the items."""
-        found = without(self.values[0], [ABSENT]) if 0 < len(self.values) <= MAX_ALTERNATIVES else self.vague()
-        for value in self.values[1:MAX_ALTERNATIVES]:
-            found = found.merge(without(value, [ABSENT]), Condition()) or Unknown("it is one of several items")
+        distinct = list(dict.fromkeys(self.values))
+        if not 0 < len(distinct) <= MAX_ALTERNATIVES:
+            return Unknown("it is one of many items" if distinct else "it comes from a list that seems empty")
+        found, *others = (without(value, [ABSENT]) for value in distinct)
+        for other in others:
+            found = choose(Condition(), found, other)
         return found
 
     def elements(self, run: Interpreter) -> Value:
@@ -89,7 +92,9 @@ class Items(Value):
             return items._sliced(part)
         position = literal(index, int)
         if position is None or not (items.counted or position in (0, -1)):
-            return items.typical()
+            # Which name or number an unknown index picks is not worth a branch for each.
+            plain = len(items.values) > 1 and all(isinstance(value, Known) for value in items.values)
+            return Unknown("it is one of several items") if plain else items.typical()
         passed = items.values[: position + 1] if position >= 0 else items.values[position:]
         if any(value.optional for value in passed):
             run.one(next(value for value in passed if value.optional))

@@ -57,7 +57,7 @@ def _define_pure(name: str) -> None:
 for _name in ("int", "float", "str", "abs", "min", "max", "round"):
     _define_pure(_name)
 for _name in ("staticmethod", "classmethod", "property"):
-    BUILTINS.define(_name)(lambda call, kind=_name: Descriptor(kind, first_argument(call)))  # type: ignore[misc]
+    BUILTINS.define(_name)(lambda call, kind=_name: Descriptor(kind, first_argument(call)))
 
 
 @BUILTINS.define("range")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.shapes import ANY, Shape
-from headlint.frameworks.tensors import RowNumbers, Size, Tensor, dim_of
+from headlint.frameworks.tensors import Blank, RowNumbers, Size, Tensor, dim_of
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.interpreter import Interpreter
@@ -51,10 +51,14 @@ def _continuous(call: Invocation, shape: Shape, low: float | None, high: float |
 
 @define("numpy.zeros numpy.ones numpy.empty numpy.full torch.full tensorflow.zeros tensorflow.ones", "shape")
 def _filled(call: Invocation) -> Value:
-    return Tensor(shape_from(call.run, call.get("shape", "size")))
+    return Blank(shape_from(call.run, call.get("shape", "size")), _fill_value(call))
 
 
-define("zeros ones empty", "size", within="torch")(lambda call: Tensor(_spread_shape(call)))
+def _fill_value(call: Invocation) -> float | None:
+    return {"zeros": 0.0, "ones": 1.0}.get(call.callee.rpartition(".")[2])
+
+
+define("zeros ones empty", "size", within="torch")(lambda call: Blank(_spread_shape(call), _fill_value(call)))
 define("zeros_like ones_like full_like randn_like rand_like", within="numpy torch tensorflow")(
     lambda call: Tensor(to_array(call.run, call.run.one(first_argument(call))).shape)
 )
@@ -135,7 +139,7 @@ def _where(call: Invocation) -> Value:
         return Unknown("it is a set of indices")
     condition = to_array(call.run, call["condition"])
     if {call.literal(float, "x"), call.literal(float, "y")} == {0, 1}:
-        return condition
+        return Tensor(condition.shape, labels=condition.labels or Labels(LabelKind.IDS, call.node, "where", 2))
     for name in ("x", "y"):
         call[name].glimpse(call.run)
     return Tensor(cause="it is put together by `where`")

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import to_array
-from headlint.frameworks.tensors import METHODS, Tensor
+from headlint.frameworks.tensors import METHODS, RowNumbers, Tensor
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
-from headlint.infer.containers import DictValue, Items, ListValue
+from headlint.infer.containers import DictValue, Items, ListValue, Span
 from headlint.infer.interpreter import Interpreter
+from headlint.infer.objects import Function
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import ABSENT, Cells, Unknown, Value
+from headlint.infer.values import ABSENT, Cells, Known, Unknown, Value
 from headlint.sites import LabelKind, Labels
 from headlint.syntax.nodes import Expr
 
@@ -17,7 +21,6 @@ LIBRARY.conventional["pd"] = "pandas"
 
 _FROM_FILE = "they come from a data file"
 _KEEP_COLUMNS = frozenset({"copy", "dropna", "drop_duplicates", "sample", "reset_index", "sort_values", "drop"})
-_ONLY_READ = frozenset({"head", "tail", "info", "describe", "isnull", "isna", "corr", "shape", "columns", "dtypes"})
 
 
 class Frame(Value):
@@ -43,8 +46,16 @@ class Frame(Value):
             return Builtin(lambda call: self.copy(call.run))
         if name == "pop":
             return Builtin(lambda call: call.run.item(self, first_argument(call)))
-        if name not in _ONLY_READ and name in ("loc", "iloc", "at", "replace", "rename", "update"):
-            self.escape(run)  # it may be about to be written through
+        if name in ("loc", "iloc"):
+            return Locator(self)
+        if name in ("values", "to_numpy"):
+            return (
+                Tensor((None, None), cause=_FROM_FILE)
+                if name == "values"
+                else Builtin(lambda call: self.attribute(run, "values", node))
+            )
+        if name in ("at", "replace", "rename", "update"):
+            self.escape(run)  # it may be about to be changed in place
         return self.vague()
 
     def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:
@@ -54,7 +65,9 @@ class Frame(Value):
         if (name := literal(index, str)) is not None:
             return self.column(run, name)
         if isinstance(index, ListValue) and (names := run.items(index)).exact:
-            return Tensor((None, len(names.values)), cause=_FROM_FILE)
+            only = literal(names.values[0], str) if len(names.values) == 1 else None
+            labels = to_array(run, run.one(self.column(run, only))).labels if only else None
+            return Tensor((None, len(names.values)), labels=labels, cause=_FROM_FILE)
         return self.vague()
 
     def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
@@ -68,6 +81,31 @@ class Frame(Value):
     def escape(self, run: Interpreter) -> None:
         for name in list(self.columns):
             run.store(self.columns, name, ABSENT)
+
+
+class Locator(Value):
+    """A frame's `loc` or `iloc`."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+
+    def vague(self) -> Unknown:
+        return self.frame.vague()
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        if not isinstance(index, Items):
+            return (
+                self.frame.copy(run)
+                if isinstance(index, RowNumbers | Span) or literal(index, slice) is not None
+                else self.vague()
+            )
+        rows, column = map(run.one, run.unpack(index, 2))
+        if literal(rows, slice) is None or not isinstance(column, Known) or isinstance(column.value, slice):
+            return self.vague()
+        return self.frame.column(run, str(column.value))
+
+    def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
+        self.frame.escape(run)
 
 
 LIBRARY.define("read_csv read_excel read_json read_parquet read_table", within="pandas")(
@@ -92,21 +130,21 @@ def _factorize(call: Invocation) -> Value:
     return Items([Tensor((None,), labels=Labels(LabelKind.IDS, call.node, "factorize")), Unknown(_FROM_FILE)])
 
 
-@METHODS.define("map", "self mapping")
+@METHODS.define("map apply replace", "self mapping")
 def _map(call: Invocation) -> Value:
-    """`column.map({"cat": 0, "dog": 1})` gives whatever the dict holds."""
-    mapping = call["mapping"]
-    if not isinstance(mapping, DictValue):
-        return Tensor((None,), cause=_FROM_FILE)
-    values = mapping.pairs(call.run, lambda _, value: value)
-    mapped = to_array(call.run, Items(values.values, counted=False, origin=mapping.origin))
-    is_known = mapping.complete and mapped.shape == (None,)
-    return Tensor((None,), labels=mapped.labels if is_known else None, cause=_FROM_FILE)
-
-
-@METHODS.define("replace")
-def _replace(call: Invocation) -> Value:
-    column = to_array(call.run, first_argument(call))
+    """`column.map({"cat": 0, "dog": 1})` gives whatever the dict holds, or the function returns."""
+    run, column, mapping = call.run, to_array(call.run, first_argument(call)), call["mapping"]
     if "inplace" in call.keywords:
         column.forget()
-    return Tensor(column.shape, cause=_FROM_FILE)
+    if shapes.rank(column.shape) != 1:
+        return column.computed(run)
+    results = run.some(mapping.vague())
+    if isinstance(mapping, DictValue) and mapping.complete:
+        results = mapping.pairs(run, lambda _, value: value)
+    elif isinstance(mapping, Function):
+        results = run.some(run.call(mapping, Unknown(_FROM_FILE)))
+    mapped = to_array(run, Items(results.values, counted=False, origin=mapping.origin))
+    labels = mapped.labels if mapped.shape == (None,) else None
+    if labels and call.node.func.text.endswith("replace"):
+        labels = replace(labels, classes=None)  # values that it does not name stay
+    return Tensor((None,) if labels else shapes.ANY, labels=labels, cause=_FROM_FILE)

@@ -27,4 +27,17 @@ def _application(call: Invocation) -> Value:
     return functional_model(call, activate(call, project(call.run, layer, (BATCH, layer.units))))
 
 
+LIBRARY.packages.add("segmentation_models")
+
+
+@LIBRARY.define("Unet Linknet FPN PSPNet", "backbone_name input_shape classes activation", within="segmentation_models")
+def _segmentation_model(call: Invocation) -> Value:
+    name = call.callee.rpartition(".")[2]
+    classes, activation = (1, "sigmoid") if name in ("Unet", "Linknet") else (21, "softmax")
+    layer = projection(call, "classes", name)
+    layer.units = call.literal(int, "classes", default=classes)
+    scores = project(call.run, layer, (BATCH, None, None, layer.units))
+    return functional_model(call, activation_of(call, activation)(call, scores))
+
+
 LIBRARY.families.append((rf"keras\.applications\.(?:{_FAMILIES})\w*", Builtin(_application)))

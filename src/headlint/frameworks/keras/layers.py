@@ -157,7 +157,8 @@ _CONVOLUTIONS = "Conv1D Conv2D Conv3D Convolution1D Convolution2D Convolution3D"
 _TRANSPOSED = "Conv1DTranspose Conv2DTranspose Conv3DTranspose Convolution2DTranspose"
 
 
-@LAYERS.define(f"{_CONVOLUTIONS} {_TRANSPOSED}", "filters kernel_size strides padding data_format _ _ activation")
+@LAYERS.define(_CONVOLUTIONS, "filters kernel_size strides padding data_format _ _ activation")
+@LAYERS.define(_TRANSPOSED, "filters kernel_size strides padding output_padding data_format _ activation")
 @LAYERS.define("SeparableConv1D SeparableConv2D", "filters kernel_size strides padding data_format _ _ activation")
 def _convolution(call: Invocation) -> Transform:
     spatial = _spatial_axes(call)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Literal
 
 from headlint.frameworks.data.batches import batch_of, classes_in_folder, classes_in_output, sample_of
+from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.data.sklearn import KnownLabels
 from headlint.frameworks.keras.names import DATAFRAME_CLASS_MODES, DIRECTORY_CLASS_MODES, LABEL_MODES
 from headlint.frameworks.keras.pipelines import Pipeline
@@ -12,7 +14,7 @@ from headlint.frameworks.observations import MisnomerEvent, setting
 from headlint.frameworks.shapes import BATCH, BATCHED, Shape
 from headlint.frameworks.tensors import Tensor, size_value
 from headlint.infer.calls import Invocation, literal
-from headlint.infer.containers import Items, ListValue
+from headlint.infer.containers import DictValue, Items, ListValue
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Known, Unknown, Value
 from headlint.sites import LabelKind, Labels
@@ -38,6 +40,40 @@ def _load_data(call: Invocation) -> Value:
             classes={"fine": 100, "coarse": 20}.get(call.literal(str, "label_mode", default="fine") or "")
         )
     return Items(Items([Tensor(), Tensor(shape, labels=known.at(call))]) for _ in range(2))
+
+
+LIBRARY.packages.add("tensorflow_datasets")
+_CATALOGUE = {
+    **{name: known.classes for name, (known, _) in DATA_SETS.items() if name.endswith(("mnist", "10", "100"))},
+    **dict.fromkeys(("cats_vs_dogs", "horses_or_humans", "imdb_reviews", "malaria"), 2),
+    "beans": 3,
+    "rock_paper_scissors": 3,
+    "tf_flowers": 5,
+    "eurosat": 10,
+    "food101": 101,
+    "oxford_flowers102": 102,
+}
+
+
+@LIBRARY.define("tensorflow_datasets.load", "name")
+def _load_from_catalogue(call: Invocation) -> Value:
+    name, splits = (call.literal(str, "name") or "").split(":")[0].split("/")[0], call.get("split")
+    if (
+        name not in _CATALOGUE
+        or not call.flag("as_supervised")
+        or call.get("batch_size")
+        or isinstance(splits, Unknown)
+    ):
+        return Unknown("headlint does not know this TensorFlow data set")
+    label = Tensor((), labels=Labels(LabelKind.IDS, call.node, f"the {name} data set", _CATALOGUE[name]))
+    loaded: Value = Pipeline(Items([Tensor(), label]))
+    if splits is None:
+        by_split = DictValue(call.run.cells())
+        by_split.entries.update(train=loaded, validation=loaded, test=loaded)
+        loaded = by_split
+    elif isinstance(splits, Items | ListValue):
+        loaded = call.run.some(loaded)
+    return Items([loaded, Unknown("it describes a data set")]) if call.flag("with_info") else loaded
 
 
 def _mode(
@@ -140,3 +176,13 @@ def _flow_from_arrays(call: Invocation) -> Value:
 
 
 LIBRARY.library_class("Sequence PyDataset", within="keras.utils")
+LIBRARY.library_class("Tokenizer", within="keras.utils").methods.define("texts_to_sequences")(
+    lambda call: Tensor((None, None), labels=Labels(LabelKind.IDS, call.node, "texts_to_sequences"))
+)
+
+
+@LIBRARY.define("keras.utils.pad_sequences", "sequences")
+def _pad_sequences(call: Invocation) -> Value:
+    labels = to_array(call.run, call["sequences"]).labels
+    is_ids = labels is not None and labels.kind is LabelKind.IDS
+    return Tensor((None, None), labels=replace(labels, classes=None)) if labels and is_ids else Tensor()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from headlint.frameworks.layers import forward_to, receiver
 from headlint.frameworks.observations import LossKind, compute_loss, setting
+from headlint.frameworks.tensors import Cost, as_tensor
 from headlint.infer.calls import Builtin, Invocation
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Unknown, Value
@@ -118,6 +119,8 @@ def _register(row: Row) -> None:
 def _register_logits_function(names: str, kind: LossKind) -> None:
     def function(call: Invocation) -> Value:
         loss = kind._replace(takes=Scale.LOGITS).loss(call.callee.rpartition(".")[2], call.spelling)
+        if as_tensor(call["logits"]).trace is None:
+            return Cost("it is the value of a loss")  # plain TensorFlow, with no Keras layer in sight
         loss.built_in = True  # it has no sibling that a fix could name instead
         return compute_loss(call, "keras", loss, "logits", "labels")
 

@@ -15,7 +15,7 @@ from headlint.frameworks.layers import (
     unchanged,
 )
 from headlint.frameworks.shapes import Dim, Shape
-from headlint.frameworks.tensors import Tensor, as_tensor, dim_of, size_value
+from headlint.frameworks.tensors import Projection, Tensor, as_tensor, dim_of, size_value
 from headlint.frameworks.torch.modules import MODULE
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.containers import Items, ListValue
@@ -78,6 +78,27 @@ def _linear(call: Invocation) -> Transform:
     layer = projection(call, "out_features")
     receiver(call).fields["out_features"] = size_value(layer.units)
     return lambda use, x: project(use.run, layer, shapes.with_last(x.shape, layer.units))
+
+
+@LIBRARY.define("torch.nn.functional.linear", "input weight")
+def _linear_function(call: Invocation) -> Value:
+    layer = Projection(call.node, "linear", None)
+    return project(call.run, layer, shapes.with_last(as_tensor(call["input"]).shape, None))
+
+
+LIBRARY.packages.add("torch_geometric")
+LIBRARY.renames.append((r"^torch_geometric\.nn\.conv\b", "torch_geometric.nn"))
+
+
+@LayerTable(MODULE, "forward", "torch_geometric.nn").define(
+    "GCNConv SAGEConv GraphConv ChebConv SGConv TAGConv RGCNConv GATConv GATv2Conv TransformerConv",
+    "in_channels out_channels heads",
+)
+def _graph_convolution(call: Invocation) -> Transform:
+    layer = projection(call, "out_channels")
+    if class_name(call).startswith(("GAT", "Transformer")) and call.literal(int, "heads", default=1) != 1:
+        layer.units = layer.setting = None  # the heads may be joined end to end
+    return lambda use, x: project(use.run, layer, (None, layer.units))
 
 
 def _feature_map(x: Tensor, channels: Dim, spatial: Shape) -> Shape:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from headlint.frameworks.layers import receiver
 from headlint.frameworks.torch.modules import MODULE
-from headlint.infer.calls import Invocation
+from headlint.infer.calls import Builtin, Invocation
 from headlint.infer.containers import DictValue
-from headlint.infer.objects import Function, Instance
+from headlint.infer.objects import Descriptor, Function, Instance
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Unknown, UnknownInteger, Value
 
@@ -21,6 +21,9 @@ LIGHTNING_MODULE = LIBRARY.library_class("LightningModule", MODULE, within="ligh
 DATA_MODULE = LIBRARY.library_class("LightningDataModule", within="lightning")
 TRAINER = LIBRARY.library_class("Trainer", within="lightning")
 LIGHTNING_MODULE.methods.define("log log_dict")(lambda call: None)
+LIGHTNING_MODULE.methods["load_from_checkpoint"] = Descriptor(
+    "classmethod", Builtin(lambda call: call.run.call_blindly(call.positional[0]))
+)
 
 
 def _save_hyperparameters(call: Invocation) -> None:

@@ -96,6 +96,11 @@ def _ingredients(run: Interpreter, value: Value, depth: int = 4) -> Iterator[Val
             yield from _ingredients(run, part, depth - 1)
 
 
+def _may_be_criterion(result: Unknown | None) -> bool:
+    """Whether it is what an unknown callable gave for two arguments, as a criterion does."""
+    return result is not None and len(result.handed) > 1
+
+
 def _backward(call: Invocation) -> None:
     """Note a loss that we could not read, so that `inspect` can say so."""
     run = call.run
@@ -103,7 +108,10 @@ def _backward(call: Invocation) -> None:
     if any(isinstance(one, Cost) for one in ingredients):
         return
     result = next((one for one in ingredients if isinstance(one, Unknown) and one.made_by), None)
-    output = next((one for one in ingredients if isinstance(one, Tensor) and one.trace), None)
+    tensors = [one for one in ingredients if isinstance(one, Tensor)]
+    output = next((one for one in tensors if one.trace), None)
+    if len(call.positional) > 1 or not (output or any(one.from_model for one in tensors) or _may_be_criterion(result)):
+        return  # a gradient is taken, but not of any model's loss
     loss = Unknown(result.cause if result else "the loss is the project's own, and wraps no known one")
     place = result and result.made_by
     unseen = Tensor(cause="the loss is not known, nor what it is given")

@@ -9,7 +9,7 @@ from headlint.infer.containers import DictValue, Items, ListValue, Span, new_dic
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Descriptor, Instance
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Unknown, Value, leaves
+from headlint.infer.values import Unknown, UnknownInteger, Value, leaves
 
 MODULE = LIBRARY.library_class("Module", within="torch.nn")
 LIBRARY.bases_by_method["forward"] = MODULE
@@ -30,6 +30,11 @@ LIBRARY.define("torch.compile torch.jit.script torch.jit.trace torch.nn.SyncBatc
 )
 LIBRARY.define("weight_norm spectral_norm", within="torch.nn.utils torch.nn.utils.parametrizations")(first_argument)
 MODULE.methods.define("__call__")(forward_to("forward"))
+
+
+@LIBRARY.define("torch.multiprocessing.spawn", "fn args")
+def _spawn(call: Invocation) -> None:
+    call.run.call_blindly(call["fn"], UnknownInteger(), *call.run.items(call.given("args") or Items([])).values)
 
 
 @MODULE.methods.define("add_module register_module register_buffer", "self name module")
