@@ -14,6 +14,13 @@ class DropStep(NamedTuple):
     step: Step
 
 
+class BypassStep(NamedTuple):
+    """Gives the loss the variable that holds the step's input, and leaves the step to its other readers."""
+
+    step: Step
+    loss: Loss
+
+
 class ReplaceStep(NamedTuple):
     step: Step
     activation: str
@@ -83,6 +90,7 @@ class Respell(NamedTuple):
 
 Change = (
     DropStep
+    | BypassStep
     | ReplaceStep
     | AddActivation
     | ReplaceLoss

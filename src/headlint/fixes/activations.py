@@ -95,7 +95,7 @@ def _assignments(draft: Draft, target: Node) -> list[Node]:
     return list(filter(is_target, _namesakes(draft, target)))
 
 
-def _input_of(draft: Draft, step: Step, call: Call) -> tuple[Expr, bool]:
+def input_of(draft: Draft, step: Step, call: Call) -> tuple[Expr, bool]:
     """The tensor that a step is applied to, and whether that is by one of its methods."""
     if call.func is step.spelling and isinstance(call.func, Attribute) and not draft.names.meaning(call.func):
         return call.func.value, True
@@ -106,18 +106,17 @@ def _input_of(draft: Draft, step: Step, call: Call) -> tuple[Expr, bool]:
 
 def _unwrap(draft: Draft, step: Step, call: Call) -> None:
     _claim_step(draft, step, call)
-    inner, _ = _input_of(draft, step, call)
+    inner, _ = input_of(draft, step, call)
     parent = draft.surroundings.parent(call)
-    if (isinstance(parent, Assign) and [target.text for target in parent.targets] == [inner.text]) or isinstance(
-        parent, ExprStmt
-    ):
+    if isinstance(parent, Display) and any(item.text == inner.text for item in parent.items):
+        raise UnwritableError("the model returns its raw scores too, so give the loss those")
+    rebinds = isinstance(parent, Assign) and [target.text for target in parent.targets] == [inner.text]
+    if isinstance(parent, Stmt) and (rebinds or isinstance(parent, ExprStmt)):  # a bare call works in place
         _remove_statement(draft, parent)
     else:
         stands_alone = isinstance(parent, Assign | Return) and "\n" not in inner.text
         before, after = ("", "") if splices.is_atom(inner) or stands_alone else ("(", ")")
         draft.add(*splices.rewrap(call, inner, before, after))
-        # A model that returns its logits beside its probabilities means to return both.
-        draft.doubtful |= isinstance(parent, Display) and any(item.text == inner.text for item in parent.items)
 
 
 def _remove_layer(draft: Draft, built: Call) -> None:
@@ -183,7 +182,7 @@ def _replace_layer(draft: Draft, step: Step, built: Call, activation: str) -> No
 
 def _replace_function(draft: Draft, step: Step, call: Call, activation: str) -> None:
     _claim_step(draft, step, call)
-    inner, is_method = _input_of(draft, step, call)
+    inner, is_method = input_of(draft, step, call)
     if isinstance(draft.surroundings.parent(call), ExprStmt):
         raise UnwritableError  # it works in place, and its replacement would not
     draft.add(*draft.names.rename(call.func, activation))

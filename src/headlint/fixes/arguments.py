@@ -32,7 +32,7 @@ def set_argument(draft: Draft, setting: Setting, value: object, *, may_add: bool
 
 
 def swap(draft: Draft, loss: Loss) -> None:
-    first, second = _operands(draft, loss)
+    first, second = operands(draft, loss)
     if not all(map(splices.is_atom, (first.value, second.value))) and (first.keyword or second.keyword):
         raise UnwritableError
     one, other = (each.value if first.keyword or second.keyword else each for each in (first, second))
@@ -42,7 +42,7 @@ def swap(draft: Draft, loss: Loss) -> None:
 def convert_output(draft: Draft, loss: Loss, method: str) -> None:
     if draft.site.swapped:
         raise UnwritableError
-    draft.add(*splices.suffix(_operands(draft, loss)[0].value, f".{method}"))
+    draft.add(*splices.suffix(operands(draft, loss)[0].value, f".{method}"))
 
 
 def convert_labels(draft: Draft, labels: Labels, method: str) -> None:
@@ -81,7 +81,7 @@ def _label_array(draft: Draft, given: Expr) -> Expr:
     raise UnwritableError
 
 
-def _operands(draft: Draft, loss: Loss) -> tuple[Argument, Argument]:
+def operands(draft: Draft, loss: Loss) -> tuple[Argument, Argument]:
     if (call := loss.applied) is None or loss.built_in:
         raise UnwritableError
     draft.claim(call)

@@ -12,6 +12,7 @@ from headlint.syntax.nodes import (
     Alias,
     Assign,
     Attribute,
+    AugAssign,
     ClassDef,
     For,
     FunctionDef,
@@ -34,6 +35,10 @@ _CONVENTIONAL = {
     "np": "numpy",
 }
 _KERAS_ROOT = re.compile(r"(tensorflow\.python\.keras|tensorflow\.keras|tf_keras|keras)\b")
+
+
+def is_framework(meaning: str) -> bool:
+    return meaning.startswith(("torch.", "tensorflow.", "tf_keras.", "keras."))
 
 
 class _Binding(NamedTuple):
@@ -60,7 +65,7 @@ class Names:
     def rename(self, node: Node, name: str) -> list[Splice]:
         """Turns a reference to something in Keras or PyTorch into one to its neighbour `name`."""
         meaning = self.meaning(node) or ""
-        if meaning and not re.match(r"torch\.|tensorflow\.|tf_keras\.|keras\.", meaning):
+        if meaning and not is_framework(meaning):
             raise UnwritableError
         if isinstance(node, Attribute):
             # `tf.sigmoid` exists, but `tf.softmax` does not.
@@ -125,15 +130,15 @@ class Names:
     def _is_assigned(self, name: str, at: Node) -> bool:
         """Whether the file gives the name a meaning of its own that may hold at a place."""
         for node in self._surroundings.nodes(at.source.path):
-            match node:
-                case FunctionDef() | ClassDef() | Parameter():
-                    binds = node.name == name
-                case Assign() | For():
-                    targets = node.targets if isinstance(node, Assign) else (node.target,)
-                    parts = (part for each in targets for part in getattr(each, "items", (each,)))
-                    binds = any(isinstance(part, Name) and part.id == name for part in parts)
-                case _:
-                    continue
-            if binds and ((scope := self._surroundings.function(node)) is None or contains(scope, at)):
+            if binds(node, name) and ((scope := self._surroundings.function(node)) is None or contains(scope, at)):
                 return True
         return False
+
+
+def binds(node: Node, name: str) -> bool:
+    """Whether a node gives a name a value, other than by importing it."""
+    if isinstance(node, FunctionDef | ClassDef | Parameter):
+        return node.name == name
+    targets = node.targets if isinstance(node, Assign) else (node.target,) if isinstance(node, For | AugAssign) else ()
+    parts = (part for target in targets for part in getattr(target, "items", (target,)))
+    return any(isinstance(part, Name) and part.id == name for part in parts)

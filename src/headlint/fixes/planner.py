@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from headlint import repairs
 from headlint.findings import Safety
-from headlint.fixes import activations, arguments, decisions, losses, metrics, readers, splices
+from headlint.fixes import activations, arguments, bypass, decisions, losses, metrics, readers, splices
 from headlint.fixes.draft import Draft, describe_place
 from headlint.fixes.reuse import require_single_purpose
 from headlint.fixes.sharing import Sharing
@@ -108,6 +108,8 @@ def _write_change(draft: Draft, change: Change) -> None:
     match change:
         case repairs.DropStep(step):
             activations.drop(draft, step)
+        case repairs.BypassStep(step, loss):
+            bypass.write(draft, step, loss)
         case repairs.ReplaceStep(step, activation):
             activations.replace(draft, step, activation)
         case repairs.AddActivation(head, activation):
@@ -134,7 +136,7 @@ def _write_change(draft: Draft, change: Change) -> None:
 
 def _alters_training(change: Change) -> bool:
     """Whether a file that imports the edited one could notice the change."""
-    return not isinstance(change, repairs.ReplaceMetric | repairs.SwapArguments)
+    return not isinstance(change, repairs.ReplaceMetric | repairs.SwapArguments | repairs.BypassStep)
 
 
 def _with_note(advice: str, note: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from headlint.fixes.draft import Draft
+from headlint.fixes.names import is_framework
 from headlint.fixes.splices import UnwritableError, last_name
 from headlint.fixes.surroundings import contains
 from headlint.syntax.nodes import (
@@ -41,9 +42,9 @@ def _is_in_layer_loop(draft: Draft, node: Node) -> bool:
 def _is_in_reused_block(draft: Draft, node: Node) -> bool:
     definitions = [each for each in draft.surroundings.ancestors(node) if isinstance(each, FunctionDef | ClassDef)]
     for definition in definitions[:2]:
-        calls = list(_calls_of(draft, definition, node))
         if definition.name in ("forward", "call", "__init__") or contains(definition, draft.site.place):
             continue
+        calls = list(_calls_of(draft, definition, node))
         if any(_is_in_layer_loop(draft, call) for call in calls):
             return True
         if len(calls) > 1 and _are_parts_of_one_model(draft, calls):
@@ -52,10 +53,13 @@ def _is_in_reused_block(draft: Draft, node: Node) -> bool:
 
 
 def _calls_of(draft: Draft, definition: FunctionDef | ClassDef, node: Node) -> Iterator[Call]:
+    is_method = isinstance(draft.surroundings.parent(definition), ClassDef)
     for file in dict.fromkeys([node.source.path, *draft.files()]):
         for each in draft.surroundings.nodes(file):
             if isinstance(each, Call) and last_name(each.func) == definition.name:
-                yield each
+                is_library = is_framework(draft.names.meaning(each.func) or "")
+                if each.func.text.startswith("self.") == is_method and not is_library:
+                    yield each
 
 
 def _are_parts_of_one_model(draft: Draft, calls: list[Call]) -> bool:

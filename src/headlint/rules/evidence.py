@@ -153,6 +153,8 @@ def intended_row(site: TrainingSite) -> Row | None:
             return cheatsheet.REGRESSION
         case LabelKind.IDS:
             one_score = units == 1 or (units is None and family is Family.BINARY)
+            if family and family.is_categorical and uses_of(site, UseKind.ARGMAX):
+                return cheatsheet.CLASS_IDS
             return cheatsheet.BINARY if one_score and (class_count(site) or 2) <= 2 else cheatsheet.CLASS_IDS
     if family is Family.REGRESSION:
         return cheatsheet.REGRESSION

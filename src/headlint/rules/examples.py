@@ -16,7 +16,11 @@ from keras import layers
 
 {data}
 model = keras.Sequential([keras.Input((8,)), {head}])
-model.compile(optimizer=keras.optimizers.Adam(0.05), loss={loss}, metrics=[{metric}])
+model.compile(
+    optimizer=keras.optimizers.Adam(0.05),
+    loss={loss},
+    metrics=[{metric}],
+)
 history = model.fit(x, y, epochs=10, verbose=0)
 {then}"""
 

@@ -8,6 +8,7 @@ from headlint import cheatsheet
 from headlint.cheatsheet import Row
 from headlint.repairs import (
     AddActivation,
+    BypassStep,
     Change,
     ConvertLabels,
     DropStep,
@@ -57,8 +58,25 @@ def conform(site: TrainingSite, row: Row, *, units: int | None = None, takes: Sc
 
 
 def fit_activation(site: TrainingSite) -> Repair:
-    """Gives the head the one activation that its loss takes."""
-    return conform(site, row_of_loss(site))
+    """Gives the head the one activation that its loss takes, or that one-hot labels call for."""
+    row = row_of_loss(site)
+    if row is cheatsheet.MULTI_LABEL and evidence.intended_row(site) is cheatsheet.ONE_HOT:
+        row = cheatsheet.ONE_HOT  # a sigmoid would be the next mistake
+    return conform(site, row)
+
+
+def or_bypass(site: TrainingSite, repair: Repair) -> Repair:
+    """Adds the choice of leaving an activation to its other readers, where the loss takes logits."""
+    assert site.head and site.loss
+    if len(site.head.steps) > 1 or site.loss.takes is not Scale.LOGITS or changes_loss(repair):
+        return repair
+    step = site.head.steps[0]
+    advice = f"give it the scores from before the {step.name}"
+    return repair.or_else(Repair(advice, (BypassStep(step, site.loss),), repair.settled))
+
+
+def changes_loss(repair: Repair) -> bool:
+    return any(isinstance(change, ReplaceLoss) for change in repair.changes)
 
 
 def row_of_loss(site: TrainingSite) -> Row:

@@ -15,7 +15,8 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         return
     loss = pair[1]
     for labels in evidence.labels_of(site, LabelKind.IDS):
-        if evidence.is_one_column(labels, site):
+        # A 0 or a 1 is a fair target for any number of outputs, unless there is one output for each.
+        if evidence.is_one_column(labels, site) and (labels.classes != 2 or units == 2):
             too_few = labels.classes is not None and not 0 <= units - labels.classes <= 1
             yield Fault(
                 f"{labels_are(labels)}, but {loss.name} treats them as quantities and pulls all {units} outputs "

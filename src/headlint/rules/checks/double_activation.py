@@ -6,7 +6,7 @@ from headlint.repairs import DropStep, Repair
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import step_name
-from headlint.sites import Family, Head, Loss, Scale, StepKind, TrainingSite
+from headlint.sites import Family, Head, Loss, Scale, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
@@ -24,7 +24,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
             else:
                 repair = Repair(f"remove the {step_name(second)} that comes second", (DropStep(second),))
             yield Fault(
-                f"this {step_name(second)} takes raw scores, but it gets the probabilities from a {first.name} before it",
+                f"this {step_name(second)} takes raw scores, but it gets the probabilities from a {first.name}",
                 second.spelling,
                 repair.settled_if(first.kind is second.kind and len(repair.changes) == 1),
             )
@@ -35,14 +35,16 @@ def _into_loss(site: TrainingSite, head: Head, loss: Loss) -> Fault:
     step = head.activations[-1]
     row = remedies.row_of_loss(site)
     remove = remedies.conform(site, row).settled_if(len(head.activations) == 1 and step.over != "other")
-    if site.framework == "keras":
+    if loss.from_logits:
         problem = f"from_logits=True tells {loss.name} to expect raw scores, but {step.name} gives it probabilities"
-        if loss.from_logits is None or evidence.after_activation(head) or step.name != row.keras_activation:
+        if evidence.after_activation(head) or step.name != row.keras_activation:
             return Fault(problem, step.spelling, remove)
         keep = remedies.conform(site, row, takes=Scale.PROBABILITIES).settled_if(len(head.activations) == 1)
         return Fault(problem, loss.from_logits.argument or loss.spelling, keep.or_else(remove))
-    if loss.family is Family.BINARY and step.kind is StepKind.SIGMOID and not evidence.after_activation(head):
-        # BCELoss is the second choice, since it raises under mixed precision.
+    if site.framework == "torch":
+        remove = remedies.or_bypass(site, remove)
+    if site.framework == "torch" and step.name == row.keras_activation == "sigmoid" and head.steps[-1] is step:
+        # BCELoss is the last choice, since it raises under mixed precision.
         remove = remove.or_else(remedies.conform(site, row, takes=Scale.PROBABILITIES))
     own = "sigmoid" if loss.family is Family.BINARY else "softmax"
     problem = f"{loss.name} takes raw scores and applies {own} itself, but it gets the probabilities from a {step.name}"
@@ -58,7 +60,7 @@ RULE = Rule(
     "TensorFlow recovers the logits and only warns, but its other backends do not.",
     fix_safety="In Keras `from_logits=True` is removed, which is safe. In PyTorch the activation is removed, so the "
     "model returns logits. That is safe unless other code reads its output as probabilities, or a file that "
-    "imports the model might.",
+    "imports the model might. Where the logits are in a variable of their own, the loss can get that instead.",
     examples={
         "keras": examples.keras(
             "ids",

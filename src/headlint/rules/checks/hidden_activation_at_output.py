@@ -29,7 +29,8 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         problem = f"the model ends in {step.name}, which does not give the {loss.takes.value} that {loss.name} takes"
     # A layer of some other width may be a hidden one, after which the real head was forgotten.
     is_last_layer = head.units is not None and head.units in (1, evidence.class_count(site))
-    repair = remedies.fit_activation(site).settled_if(is_last_layer)
+    repair = remedies.fit_activation(site)
+    repair = repair.settled_if(is_last_layer and not remedies.changes_loss(repair))
     if step.built_in:
         repair = Repair(f"add a Dense layer after the {head.layer_name} as the output")
     elif site.framework == "torch" and loss.takes is not Scale.LOGITS:
@@ -39,6 +40,8 @@ def check(site: TrainingSite) -> Iterator[Fault]:
 
 def _suits(head: Head, step: Step, loss: Loss) -> bool:
     low, high = step.reach
+    if head.layer is None and head.steps[-1] is not step:
+        return True  # an activation and then dropout is how features end, so this may be no head at all
     if loss.takes is Scale.LOGITS:
         return high <= 0 or evidence.is_renormalised(head)
     if loss.takes is Scale.LOG_PROBABILITIES:

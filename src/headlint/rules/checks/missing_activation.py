@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from headlint.repairs import AddActivation, ConvertOutput, Repair, ReplaceStep
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import Family, Head, Loss, Scale, TrainingSite, UseKind
+from headlint.sites import Family, Head, LabelKind, Loss, Scale, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
@@ -28,11 +28,13 @@ def check(site: TrainingSite) -> Iterator[Fault]:
 
 
 def _repair_keras(site: TrainingSite, head: Head, loss: Loss) -> Repair:
-    settled = head.activation is None and loss.family is not Family.DIVERGENCE
-    activate = remedies.fit_activation(site).settled_if(settled)
-    if not settled:
+    activate = remedies.fit_activation(site)
+    if head.activation or loss.family is Family.DIVERGENCE or remedies.changes_loss(activate):
         return activate
-    from_logits = remedies.conform(site, remedies.row_of_loss(site), takes=Scale.LOGITS).settled_if(True)
+    # Several units under a binary loss may be exclusive classes, and then the loss is wrong too.
+    settled = loss.family.is_categorical or head.units == 1 or bool(evidence.labels_of(site, LabelKind.MULTI_HOT))
+    activate = activate.settled_if(settled)
+    from_logits = remedies.conform(site, remedies.row_of_loss(site), takes=Scale.LOGITS).settled_if(settled)
     # Keep the output as whatever the code that reads it expects.
     read_as_logits = any(use.kind is UseKind.ACTIVATION or use.threshold == 0 for use in site.uses)
     read_as_probabilities = (
@@ -66,7 +68,7 @@ RULE = Rule(
     "PyTorch's `BCELoss` raises, while `NLLLoss` and `KLDivLoss` fall without bound and learn poorly.",
     fix_safety="In Keras the loss gets `from_logits=True` or the layer gets its activation, whichever suits the "
     "code that reads the output. In PyTorch the loss becomes `BCEWithLogitsLoss` or `CrossEntropyLoss`. These are "
-    "safe; a fix for a KL divergence is unsafe.",
+    "safe, except for a KL divergence, and for several Keras units under a binary loss with no multi-hot labels.",
     examples={
         "keras": examples.keras(
             "one-hot",

@@ -28,11 +28,12 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         return
     takes = Scale.LOGITS if site.framework == "torch" else None
     repair = remedies.conform(site, row, takes=takes)
+    repair = repair.settled_if(loss.family.is_categorical and not remedies.drops_hidden_activation(repair))
     classes = f"each of the {head.units} classes" if head.units else "each class"
     yield Fault(
         f"{reason}, but sigmoid scores {classes} on its own and the scores do not sum to 1",
         sigmoid.spelling,
-        repair.settled_if(loss.family.is_categorical and not remedies.drops_hidden_activation(repair)),
+        remedies.or_bypass(site, repair) if site.framework == "torch" else repair,
     )
 
 

@@ -7,20 +7,28 @@ from headlint.repairs import DropStep, Repair, ReplaceStep
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import step_name
-from headlint.sites import Family, Head, LabelKind, Step, StepKind, TrainingSite, Use
+from headlint.sites import Family, Head, LabelKind, Step, StepKind, TrainingSite, Use, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
-    for _, step, use in evidence.applied_steps(site):
-        if step.kind in evidence.SOFTMAXES and step.width == 1 and step.over in (None, "classes"):
-            constant = 1 if step.kind is StepKind.SOFTMAX else 0
-            problem = f"{step_name(step)} over a single unit gives {constant} for every input"
-            yield Fault(problem, step.spelling, _repair_use(step, use) if use else _repair(site), use=use)
-            if use is None:
-                return
-    if (pair := evidence.pairing(site)) and pair[1].family.is_categorical and _has_one_unit(site, pair[0]):
+    constant = [
+        (step, use)
+        for _, step, use in evidence.applied_steps(site)
+        if step.kind in evidence.SOFTMAXES and step.width == 1 and step.over in (None, "classes")
+    ]
+    if trained := next((step for step, use in constant if use is None), None):
+        yield Fault(_problem(trained), trained.spelling, _repair(site))
+    elif (pair := evidence.pairing(site)) and pair[1].family.is_categorical and _has_one_unit(site, pair[0]):
         problem = f"the last layer has a single unit, so {pair[1].name} has only one class to choose from"
         yield Fault(problem, remedies.units_place(pair[0]), _repair(site))
+    else:
+        yield from (
+            Fault(_problem(step), step.spelling, _repair_use(step, use), use=use) for step, use in constant if use
+        )
+
+
+def _problem(step: Step) -> str:
+    return f"{step_name(step)} over a single unit gives {1 if step.kind is StepKind.SOFTMAX else 0} for every input"
 
 
 def _has_one_unit(site: TrainingSite, head: Head) -> bool:
@@ -44,7 +52,8 @@ def _repair(site: TrainingSite) -> Repair:
         return remedies.conform(site, row).settled_if(bool(site.labels) and loss.family is Family.REGRESSION)
     if loss.family is Family.BINARY and row is cheatsheet.BINARY:
         return remedies.conform(site, row).settled_if(True)
-    if site.framework == "keras" and (row is cheatsheet.BINARY or not site.labels):
+    may_be_binary = row is cheatsheet.BINARY or not (site.labels or evidence.uses_of(site, UseKind.ARGMAX))
+    if site.framework == "keras" and may_be_binary:
         repair = remedies.conform(site, cheatsheet.BINARY)
         return (
             repair if classes else repair._replace(advice=f"for two classes {repair.advice}; for more, {widen.advice}")

@@ -1,0 +1,91 @@
+"""What a finding carries beyond its code: related places, notes on its fix, and the summaries of the sites."""
+
+import subprocess
+import sys
+
+import pytest
+
+from headlint.checker import check_file
+from headlint.project import Project
+
+MODEL = "from torch import nn\n\nnet = nn.Sequential(nn.Linear(8, 5), nn.Softmax(dim=1))\n"
+TRAIN = """\
+import torch
+from model import net
+
+criterion = torch.nn.CrossEntropyLoss()
+criterion(net(x), torch.randint(0, 5, (32,)))
+"""
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(train, **modules):
+        for name, text in {"train": train, **modules}.items():
+            (tmp_path / f"{name}.py").write_text(text)
+        report = check_file(Project(tmp_path), tmp_path / "train.py")
+        assert report.crash is None, report.crash
+        return report
+
+    return run
+
+
+def test_head_loss_and_labels_are_related_in_any_file(check, tmp_path):
+    (finding,) = check(TRAIN, model=MODEL).findings
+    assert [(place.role, place.location.path, place.location.line, place.message) for place in finding.related] == [
+        ("head", str(tmp_path / "model.py"), 3, "5 units, softmax"),
+        ("loss", str(tmp_path / "train.py"), 4, "CrossEntropyLoss, takes logits"),
+        ("labels", str(tmp_path / "train.py"), 5, "integer class ids, 5 classes, from randint"),
+    ]
+    assert finding.source_line == "criterion = torch.nn.CrossEntropyLoss()"
+    assert finding.problem.endswith("(see model.py:3)")
+
+
+def test_fix_names_the_code_that_reads_probabilities(check):
+    report = check(TRAIN + "confident = net(x) > 0.9\n", model=MODEL)
+    (finding,) = report.findings
+    assert finding.fix.message == "remove the softmax (line 6 reads the output as probabilities)"
+    assert [place.location.line for place in finding.related if place.role == "use"] == [6]
+
+
+def test_fix_names_an_importer_that_was_not_followed(check):
+    (finding,) = check(TRAIN, model=MODEL, serve="from model import net\n").findings
+    assert finding.fix.message == "remove the softmax (serve.py may use this code too)"
+
+
+@pytest.mark.parametrize(
+    ("loss", "severity"),
+    [("nn.BCELoss()", "error"), ("nn.BCEWithLogitsLoss()", "warning")],
+)
+def test_hidden_activation_is_an_error_only_where_the_loss_takes_probabilities(check, loss, severity):
+    (finding,) = check(f"from torch import nn\n{loss}(nn.Sequential(nn.Linear(8, 1), nn.ReLU())(x), y)\n").findings
+    assert (finding.code, finding.severity) == ("HL107", severity)
+
+
+@pytest.mark.parametrize(("units", "severity"), [(4, "error"), (7, "warning")])
+def test_spare_units_are_only_a_warning(check, units, severity):
+    (finding,) = check(TRAIN, model=f"from torch import nn\nnet = nn.Linear(8, {units})\n").findings
+    assert (finding.code, finding.severity) == ("HL203", severity)
+
+
+def test_site_met_by_several_calls_has_one_summary(check):
+    program = """\
+import torch.nn.functional as F
+from model import net
+
+def step(model, x):
+    return F.cross_entropy(model(x), y)
+
+step(net, first), step(net, second)
+"""
+    (site,) = check(program, model=MODEL).sites
+    assert (site.location.line, site.task, site.codes) == (5, "multi-class", ("HL104",))
+    assert site.head.details == {"layer": "Linear", "units": 5, "activation": "softmax"}
+    assert list(site.unknown) == ["labels"]
+
+
+def test_clean_file_does_not_import_the_fixer(tmp_path):
+    (tmp_path / "train.py").write_text("from torch import nn\nnn.MSELoss()(nn.Linear(8, 1)(x), y)\n")
+    code = "import sys, headlint; headlint.check('train.py'); print('headlint.fixes' in sys.modules)"
+    run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert run.stdout == "False\n"
