@@ -43,6 +43,8 @@ class Patterns:
     def verdict(self, path: Path, *, is_folder: bool = False) -> bool | None:
         """True if the path matches, False if a `!` line takes it back, None if no line mentions it."""
         text = str(path)
+        if text + os.sep == self._prefix:
+            return None
         relative = text.removeprefix(self._prefix) if text.startswith(self._prefix) else path.name
         return self._spec.check_file(relative + "/" * is_folder).include
 
@@ -56,8 +58,8 @@ class Settings(NamedTuple):
     def codes_for(self, path: Path) -> frozenset[str]:
         return self.codes.difference(*(codes for patterns, codes in self.per_file_ignores if patterns.verdict(path)))
 
-    def excludes(self, path: Path, *, is_folder: bool = False) -> bool:
-        return any(patterns.verdict(path, is_folder=is_folder) for patterns in self.exclude)
+    def excludes(self, file: Path) -> bool:
+        return any(patterns.verdict(file) for patterns in self.exclude)
 
     def with_options(self, options: Options, folder: Path) -> Settings:
         if options.fail_on is not None and options.fail_on not in FAILING_SEVERITIES:

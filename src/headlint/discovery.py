@@ -39,6 +39,8 @@ def find_files(paths: Iterable[Path], configuration: Configuration) -> tuple[lis
 
 def _walk(top: Path, configuration: Configuration, warnings: list[str]) -> Iterator[Path]:
     pending = [(top, _inherited_ignores(top))]
+    # Naming an excluded folder asks for it to be searched.
+    lifted = [patterns for patterns in configuration.for_file(top).exclude if patterns.verdict(top, is_folder=True)]
     while pending:
         folder, ignores = pending.pop()
         try:
@@ -51,13 +53,13 @@ def _walk(top: Path, configuration: Configuration, warnings: list[str]) -> Itera
             continue
         if ".gitignore" in entries:
             ignores = _read_ignores(folder, ".gitignore") + ignores
-        settings = configuration.for_folder(folder)
+        excludes = [patterns for patterns in configuration.for_folder(folder).exclude if patterns not in lifted]
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
             if not (name not in _SKIPPED_FOLDERS if is_folder else _is_source(entry)):
                 continue
             path = folder / name
-            if settings.excludes(path, is_folder=is_folder) or _is_ignored(path, is_folder, ignores):
+            if any(_is_ignored(path, is_folder, rules) for rules in (excludes, ignores)):
                 continue
             if is_folder:
                 pending.append((path, ignores))
@@ -71,7 +73,7 @@ def _is_source(entry: os.DirEntry[str]) -> bool:
 
 
 def _is_ignored(path: Path, is_folder: bool, ignores: list[Patterns]) -> bool:
-    """The innermost ignore file that mentions the path decides."""
+    """The first set of patterns that mentions the path decides."""
     verdicts = (patterns.verdict(path, is_folder=is_folder) for patterns in ignores)
     return next((verdict for verdict in verdicts if verdict is not None), False)
 

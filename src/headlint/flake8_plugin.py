@@ -10,6 +10,7 @@ from typing import ClassVar
 
 from headlint.codes import OFF_BY_DEFAULT
 from headlint.findings import FileReport
+from headlint.report.ci import file_lines, with_cell
 from headlint.report.text import printable
 from headlint.workspace import Workspace
 
@@ -38,7 +39,8 @@ class Plugin:
         for finding in report.findings:
             if finding.code not in self._switched_off:
                 place = finding.location
-                yield place.line, place.column - 1, f"{finding.code} {printable(finding.message)}", Plugin
+                message = f"{finding.code} {with_cell(finding.message, place)}"
+                yield file_lines(place)[0], place.column - 1, message, Plugin
         if report.crash:
             cause = printable(report.crash.strip().rpartition("\n")[2])
             advice = "run `headlint check` on it to see what to put in a bug report"

@@ -82,7 +82,7 @@ def _run_pool(
 
 @contextmanager
 def _outside_the_project() -> Iterator[None]:
-    """A spawned worker, like the pool's resource tracker, starts as `python -c`, which imports from the working directory."""
+    """A spawned worker, like the pool's resource tracker, starts as `python -c` and imports from here."""
     previous = os.getcwd()
     if START_METHOD == "spawn":
         os.chdir(os.path.dirname(os.__file__))

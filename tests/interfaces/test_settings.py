@@ -109,7 +109,23 @@ def test_exclude_applies_to_searches_and_not_to_named_files(project):
     project.write(settings('exclude = ["./legacy"]'))
     assert checked(project) == ["src/c.py", "src/legacy/b.py"]
     assert checked(project, "--exclude", "c.py") == ["src/legacy/b.py"]
-    assert checked(project, "legacy/a.py") == ["legacy/a.py"]
+    assert checked(project, "legacy/a.py") == checked(project, "legacy") == ["legacy/a.py"]
+    assert checked(project, "--exclude", f"{project.path.name},b.py") == ["src/c.py"]
+
+
+def test_a_folder_that_cannot_be_searched_is_named(project):
+    # Taking away its permissions would not stop root.
+    setup = """
+import os
+def scandir(folder, real=os.scandir):
+    if str(folder).endswith("locked"):
+        raise PermissionError(13, "Permission denied")
+    return real(folder)
+os.scandir = scandir
+"""
+    run = project.write({"locked/a.py": SIGMOID, "b.py": SIGMOID}).run_after(setup, "check")
+    assert run.stdout.startswith("b.py:3:60: HL101")
+    assert "locked: Permission denied" in run.stderr
 
 
 @posix_only

@@ -1,4 +1,4 @@
-"""What the CI formats share: they know files and lines, and nothing of notebook cells."""
+"""What the CI formats and flake8 share: they know files and lines, and nothing of notebook cells."""
 
 from __future__ import annotations
 
