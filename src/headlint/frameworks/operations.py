@@ -215,7 +215,9 @@ def _squeeze(call: Invocation, tensor: Tensor) -> Value:
     old = shapes.likely(tensor.shape, axis or 0)
     if given is None:
         result = rearranged(tensor, old, [index for index, dim in enumerate(old) if dim != 1])
-        if None in old[1:] and ... not in result.shape:  # those axes may go too
+        if (
+            None in old and ... not in result.shape and (len(result.shape) > 1 or not result.is_squeezed)
+        ):  # those axes may go too
             result.shape = (..., result.shape[-1]) if result.class_axis == -1 else ANY
         return result
     if axis is None or not -len(old) <= axis < len(old):

@@ -168,11 +168,11 @@ class Tensor(Value):
             return size_value(shapes.rank(self.shape))
         if name in ("squeeze_", "unsqueeze_", "sigmoid_", "relu_", "clamp_"):
             return Builtin(lambda call: self._in_place(call, name.removesuffix("_")))
-        if name.endswith("_") or name in ("fill", "resize", "put"):
+        if (name.endswith("_") and name[0] != "_") or name in ("fill", "resize", "put"):
             self.forget()
-        elif name not in ("device", "dtype", "requires_grad", "is_cuda"):
-            return Builtin(self._unknown_method) if self.trace else self.vague()
-        return self.vague()
+            return Builtin(lambda call: self)
+        is_plain = self.trace is None or name in ("device", "dtype", "requires_grad", "is_cuda")
+        return self.vague() if is_plain else Builtin(self._unknown_method)
 
     def _in_place(self, call: Invocation, method: str) -> Value:
         result = METHODS[method].call(call.with_receiver(self))

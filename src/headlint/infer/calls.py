@@ -142,6 +142,12 @@ class Bound(Value):
     def call(self, call: Invocation) -> Value:
         return self.function.call(call.with_receiver(self.receiver))
 
+    def glimpse(self, run: Interpreter) -> None:
+        if not isinstance(self.function, Builtin):
+            run.call_back(self)
+        else:
+            self.receiver.escape(run)
+
     def truth(self, run: Interpreter) -> Value:
         return TRUE
 

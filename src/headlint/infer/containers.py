@@ -296,7 +296,7 @@ class DictValue(Value):
 
     @property
     def complete(self) -> bool:
-        return not any(isinstance(key, Unknown) for key in self.entries)
+        return not any(isinstance(key, Value) for key in self.entries)
 
     def lookup(self, run: Interpreter, key: Value, default: Value) -> Value:
         if isinstance(key, Unknown | Option) and key not in self.entries and self.complete:

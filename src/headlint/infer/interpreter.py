@@ -13,12 +13,13 @@ from headlint.infer.calls import Invocation
 from headlint.infer.constants import Const
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.library import Library
+from headlint.infer.loops import repeat
 from headlint.infer.modules import Modules
 from headlint.infer.names import IDENTIFIER, forget
 from headlint.infer.objects import Function, Instance
 from headlint.infer.paths import Paths
 from headlint.infer.scopes import Scope
-from headlint.infer.values import ABSENT, FALSE, NONE, TRUE, Branch, Known, Unknown, Value, leaves, without
+from headlint.infer.values import ABSENT, FALSE, NONE, TRUE, Branch, Condition, Known, Unknown, Value, leaves, without
 from headlint.project import Project
 from headlint.syntax.nodes import Block, Call, Expr, FunctionDef, Lambda, Name, Node
 
@@ -48,6 +49,7 @@ class Interpreter(Paths):
         self.functions: dict[Node, Function] = {}  # the entry file's, as last defined
         self.instances: list[Instance] = []
         self.called: set[Node] = set()
+        self._calling_back = False
         self.uncounted_loops = 0  # loops in progress whose one pass stands for all
         self.notes: dict[str, Value] = {}  # what library models keep for the length of an analysis
 
@@ -106,6 +108,21 @@ class Interpreter(Paths):
         call = Invocation(self, self.place, list(arguments), {})
         call.open = True
         return self.invoke(callee, call)
+
+    def call_back(self, callee: Value) -> None:
+        """Let code that we cannot read call something of the project's: any number of times, or not at all."""
+        if not self._calling_back:
+            self._calling_back = True
+            try:
+                self.fork(Condition(), lambda: self.call_often(callee), lambda: None)
+            finally:
+                self._calling_back = False
+
+    def call_often(self, callee: Value, *arguments: Value) -> Value:
+        """The result of one of an unknown number of calls."""
+        results: list[Value] = []
+        repeat(self, self.some(NONE), lambda _: results.append(self.call_blindly(callee, *arguments)))
+        return results[0]
 
     def call_method(self, receiver: Value, name: str, *arguments: Value) -> Value:
         return self.call(self.attribute(receiver, name), *arguments)

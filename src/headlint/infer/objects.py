@@ -39,6 +39,9 @@ class Function(Value):
     def truth(self, run: Interpreter) -> Value:
         return TRUE
 
+    def glimpse(self, run: Interpreter) -> None:
+        run.call_back(self)
+
     def call(self, call: Invocation) -> Value:
         run = call.run
         if len(run.frames) >= MAX_CALL_DEPTH or run.frames.count(self.node) >= MAX_RECURSION:

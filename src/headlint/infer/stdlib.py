@@ -29,6 +29,7 @@ define = LIBRARY.define
 define("sys.exit")(lambda call: EXITED)
 define("typing.cast", "type value")(lambda call: call.given("value"))
 define("functools.cached_property")(lambda call: Descriptor("property", first_argument(call)))
+define("functools.wraps")(lambda call: Builtin(first_argument))
 define("collections.OrderedDict easydict.EasyDict")(new_dict)
 define("random.shuffle")(lambda call: call.run.call_method(first_argument(call), "sort") and NONE)
 define("random.choice", "items")(lambda call: call.run.items(call["items"]).typical())

@@ -137,12 +137,13 @@ def _map(call: Invocation) -> Value:
     if "inplace" in call.keywords:
         column.forget()
     if shapes.rank(column.shape) != 1:
+        mapping.glimpse(run)
         return column.computed(run)
     results = run.some(mapping.vague())
     if isinstance(mapping, DictValue) and mapping.complete:
         results = mapping.pairs(run, lambda _, value: value)
     elif isinstance(mapping, Function):
-        results = run.some(run.call(mapping, Unknown(_FROM_FILE)))
+        results = run.some(run.call_often(mapping, Unknown(_FROM_FILE)))
     mapped = to_array(run, Items(results.values, counted=False, origin=mapping.origin))
     labels = mapped.labels if mapped.shape == (None,) else None
     if labels and call.node.func.text.endswith("replace"):

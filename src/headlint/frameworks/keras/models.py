@@ -7,7 +7,7 @@ from headlint.frameworks.keras.training import Compiled, define_training, predic
 from headlint.frameworks.layers import receiver, through
 from headlint.frameworks.shapes import BATCHED
 from headlint.frameworks.tensors import Tensor, Trace
-from headlint.infer.calls import Invocation, first_argument
+from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.objects import Descriptor, Instance
 from headlint.infer.stdlib import LIBRARY, duplicate
@@ -100,6 +100,7 @@ def _clone(call: Invocation) -> Value:
 
 
 LIBRARY.define("keras.utils.multi_gpu_model")(first_argument)
+LIBRARY.define("tensorflow.function")(lambda call: call.positional[0] if call.positional else Builtin(first_argument))
 
 
 def _file_key(path: Value | None) -> str | None:

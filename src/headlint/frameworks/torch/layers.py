@@ -37,6 +37,8 @@ _ACTIVATIONS = {
     "SELU": "selu",
     "GELU": "gelu",
     "SiLU": "silu",
+    "Hardsigmoid": "hardsigmoid",
+    "LogSigmoid": "logsigmoid",
     "Mish": "mish",
     "Softplus": "softplus",
     "Softsign": "softsign",
