@@ -84,7 +84,7 @@ class FileReport(NamedTuple):
     """The result of checking one file as the entry point of a program."""
 
     path: str  # absolute
-    findings: tuple[Finding, ...] = ()  # of every rule, less those under `# noqa`
+    findings: tuple[Finding, ...] = ()  # of every rule, less those that a comment silences
     sites: tuple[SiteSummary, ...] = ()
     abandoned: tuple[Location, ...] = ()  # statements given up when a budget ran out
     crash: str | None = None  # the traceback of a bug in headlint

@@ -73,6 +73,7 @@ class SiteEvent(Event):
         self.framework = framework
         self.place = place
         self.layer = output.trace and output.trace.layer
+        self.involves_model = self.layer is not None
         self.loss = loss if isinstance(loss, Loss) else None
         self.head = head_of(output, framework, self.loss)
         self.labels = _labels_of(target, self.head, self.loss) or _column(target, framework, self.loss, place)

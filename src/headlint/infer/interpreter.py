@@ -27,6 +27,8 @@ from headlint.syntax.nodes import Block, Call, Expr, FunctionDef, Lambda, Name, 
 class Event:
     """Something that a library's model observed, and the path on which it did."""
 
+    involves_model = False  # one that is trained
+
     def __init__(self, run: Interpreter) -> None:
         self.assumed = run.assumed
         self.trail = tuple(call for call in run.trail if call.end > call.start)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -40,16 +40,29 @@ class Program:
         run = self.run
         saved = list(run.events), list(run.abandoned), set(run.called), dict(run.functions), list(run.instances)
         reserve = run.steps_in_reserve
-        while pending := [function for node, function in run.functions.items() if node not in run.called]:
+        self._visit_uncalled(self._may_train)
+        if any(event.involves_model for event in run.events):  # any function could use its predictions
+            self._visit_uncalled(lambda function: True)
+        yield run
+        run.events, run.abandoned, run.called, run.functions, run.instances = saved
+        run.steps_in_reserve = reserve
+
+    def _visit_uncalled(self, is_wanted: Callable[[Function], bool]) -> None:
+        run = self.run
+        while pending := [f for node, f in run.functions.items() if node not in run.called and is_wanted(f)]:
             # A function that something here calls is better reached through that caller.
             for function in sorted(pending, key=lambda function: self._mentions[function.name] > 1):
                 if function.node not in run.called:
                     with run.trial():
                         run.within_budget(function.node, partial(self._visit, function))
                     run.called.add(function.node)
-        yield run
-        run.events, run.abandoned, run.called, run.functions, run.instances = saved
-        run.steps_in_reserve = reserve
+
+    def _may_train(self, function: Function) -> bool:
+        name, scope = function.name, function.scope
+        while scope.parent:
+            outer = scope.function or scope.defines
+            name, scope = outer.name if outer else name, scope.parent
+        return self.run.modules.project.text_filter.definition_may_train(scope.file, name)
 
     def _visit(self, function: Function) -> None:
         owner = function.scope.defines

@@ -59,7 +59,13 @@ class TextFilter:
         names = {name for part in text.parts for name in text.names(part)}
         return any(self._reaches_training(use, entry) for name in names for use in self._imported(text, name, entry))
 
-    def _reaches_training(self, start: _Use, entry: Path) -> bool:
+    def definition_may_train(self, file: Path, name: str) -> bool:
+        """Whether a top-level function or class may train, by what it names or by what the top level gives it."""
+        parts = self._text(file).parts
+        starts = (_Part(file, part) for part in (name, TOP_LEVEL, MAIN, IMPORTS) if part in parts)
+        return name not in parts or any(self._reaches_training(start, file) for start in starts)
+
+    def _reaches_training(self, start: _Use | _Part, entry: Path) -> bool:
         folder = entry.parent
         reached_from: dict[_Use | _Part, _Use | _Part | None] = {start: None}
         pending: list[_Use | _Part] = [start]

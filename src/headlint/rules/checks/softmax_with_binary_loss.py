@@ -37,7 +37,7 @@ RULE = Rule(
     severity="warning",
     summary="A softmax over three or more units under binary cross-entropy.",
     harm="The head and the loss describe different tasks. With one-hot labels the model still trains, but the loss "
-    "is a mean over separate yes-or-no questions, and looks lower than the real one. If several classes can be "
+    "is a mean over separate yes-or-no questions, not the cross-entropy of the classes. If several classes can be "
     "right at once, the softmax cannot say so.",
     fix_safety="The loss becomes the categorical one that fits the labels. That is safe in Keras when the labels "
     "are known to be one-hot or class ids. Otherwise the task may be multi-label, and the fix is unsafe; so it is "
