@@ -1,0 +1,34 @@
+"""What headlint infers about a random program is unknown or true, and is mostly known."""
+
+import os
+from collections import defaultdict
+from random import Random
+
+import keras_programs
+import pytest
+import torch_programs
+from comparing import FACTS, compare
+from running import SEED
+
+SCALE = float(os.environ.get("HEADLINT_SCALE", "1"))
+GENERATORS = {"keras": (keras_programs, 100), "torch": (torch_programs, 1000)}
+KNOWN_SHARE = 0.5
+
+
+@pytest.mark.parametrize("framework", GENERATORS)
+def test_inference_is_true_and_mostly_known(framework, tmp_path):
+    generator, count = GENERATORS[framework]
+    known, wrong = defaultdict(list), []
+    for number in range(int(count * SCALE)):
+        program = generator.write(Random(f"{SEED}-{number}"))
+        try:
+            # Some pair a loss with labels that it refuses. What reached the loss is still known.
+            for fact, is_known in compare(program, framework, tmp_path, may_raise=True).items():
+                known[fact].append(is_known)
+        except AssertionError as error:
+            wrong.append(f"# Program {number}: {error}\n{program.removeprefix(generator.IMPORTS)}")
+    shares = {fact: round(sum(known[fact]) / len(known[fact]), 2) for fact in FACTS}
+    print(f"{framework}: {int(count * SCALE)} programs, {len(wrong)} wrong; share known: {shares}")
+    if wrong:
+        pytest.fail("\n".join(sorted(wrong, key=len)), pytrace=False)
+    assert min(shares.values()) >= KNOWN_SHARE, shares

@@ -1,0 +1,77 @@
+"""Each parameter that headlint reads by position stands there in the installed library."""
+
+import contextlib
+import inspect
+import pkgutil
+
+import pytest
+
+import headlint.frameworks  # noqa: F401  (it fills the tables)
+from headlint.infer.calls import Builtin
+from headlint.infer.objects import Class
+from headlint.infer.stdlib import LIBRARY
+
+INSTALLED = ("keras", "tensorflow", "torch", "sklearn", "pandas", "numpy")
+# One handler serves functions of several libraries, under one of their names for the parameter.
+SYNONYMS = {
+    "dim": {"axis", "axes"},
+    "axis": {"dim"},
+    "y_true": {"target", "y"},
+    "y_pred": {"output"},
+    "num_classes": {"depth"},
+    "n": {"N"},
+    "m": {"M"},
+}
+# Keras 3 put `loss_weights` where Keras 2 has `metrics`. No list of metrics is valid as weights.
+KERAS_2_POSITIONS = {("keras.Model.compile", "metrics")}
+OLD_CLASSES = {"keras.layers.CuDNNLSTM", "keras.layers.CuDNNGRU"}
+
+
+def installed(name):
+    with contextlib.suppress(AttributeError, ImportError):
+        return pkgutil.resolve_name(name.replace("keras.utils.ImageDataGenerator", IMAGE_GENERATOR))
+
+
+IMAGE_GENERATOR = "tensorflow.keras.preprocessing.image.ImageDataGenerator"
+
+
+def modelled(package):
+    """Each function and method of the package that has a list of parameters."""
+    for name, value in sorted(LIBRARY.items()):
+        members = {f"{name}.{m}": v for m, v in value.methods.items()} if isinstance(value, Class) else {name: value}
+        for dotted, member in members.items():
+            if dotted.startswith(f"{package}.") and isinstance(member, Builtin) and member.parameters:
+                yield dotted, member.parameters
+
+
+def positions(function):
+    """The parameters that can be given by position, and whether more may follow; None if Python cannot tell."""
+    with contextlib.suppress(TypeError, ValueError):
+        found = inspect.signature(function).parameters.values()
+        return [one.name for one in found if one.kind <= one.POSITIONAL_OR_KEYWORD]
+
+
+def misplaced(dotted, ours, theirs):
+    for index, name in enumerate(ours):
+        if name == "_" or (dotted, name) in KERAS_2_POSITIONS or (index >= len(theirs) and name not in theirs):
+            continue
+        spellings = {name, *SYNONYMS.get(name, ())}
+        if name in ("input", "self") and index == 0:
+            continue
+        if index >= len(theirs) or theirs[index] not in spellings:
+            yield f"{dotted}: {name} is not at {index} in ({', '.join(theirs)})"
+
+
+@pytest.mark.parametrize("package", INSTALLED)
+def test_argument_positions(package):
+    signatures = [(dotted, ours, positions(installed(dotted))) for dotted, ours in modelled(package)]
+    readable = [signature for signature in signatures if signature[2]]
+    assert readable
+    wrong = [line for signature in readable for line in misplaced(*signature)]
+    assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("package", INSTALLED)
+def test_classes_exist(package):
+    classes = {name for name, value in LIBRARY.items() if isinstance(value, Class) and name.startswith(f"{package}.")}
+    assert {name for name in classes if installed(name) is None} <= OLD_CLASSES

@@ -1,0 +1,120 @@
+"""Analysis always ends, invents nothing on the way, and still sees the rest of the file."""
+
+import json
+import os
+import subprocess
+import sys
+from textwrap import indent
+
+import pytest
+from costly_code import COSTLY, lines
+
+import headlint
+
+FAULTY = """\
+faulty = keras.Sequential([keras.layers.Dense(3, activation="sigmoid")])
+faulty.compile(loss="categorical_crossentropy")
+"""
+# Right as it stands, and wrong if the analysis loses its second half.
+HEALTHY_START = "healthy = keras.Sequential([keras.layers.Dense(3)])\n"
+HEALTHY_END = 'healthy.add(keras.layers.Softmax())\nhealthy.compile(loss="categorical_crossentropy")\n'
+LAYOUTS = {
+    "before the model": lambda code: HEALTHY_START + code + HEALTHY_END + FAULTY,
+    "in a function after the model": lambda code: FAULTY + function("main", HEALTHY_START + code + HEALTHY_END),
+    "in a function before the model": lambda code: (
+        function("prepare", code) + "prepare()\n" + function("build", FAULTY)
+    ),
+}
+
+
+def function(name, body):
+    return f"def {name}():\n{indent(body, '    ')}"
+
+
+def check(folder, **modules):
+    (folder / "pyproject.toml").touch()
+    for name, text in modules.items():
+        (folder / f"{name}.py").write_text("import keras\n" + text)
+    result = headlint.check(folder / "train.py")
+    assert not result.crashes, result.crashes[0].traceback
+    return result
+
+
+def assert_only_the_fault_is_found(result):
+    found = [(finding.code, finding.source_line.split()[0]) for finding in result.findings]
+    assert found == [("HL101", "faulty")]
+
+
+def run_command(folder, *arguments, **environment):
+    command = [sys.executable, "-m", "headlint", *arguments]
+    return subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("name", COSTLY)
+def test_costly_code_hides_no_other_finding(name, layout, tmp_path):
+    assert_only_the_fault_is_found(check(tmp_path, train=LAYOUTS[layout](COSTLY[name])))
+
+
+@pytest.mark.parametrize("name", ["1,000-term sum", "1,000 elifs on a name", "500 early returns", "40 ifs on one name"])
+def test_long_but_ordinary_code_hides_no_finding_in_its_own_function(name, tmp_path):
+    assert_only_the_fault_is_found(check(tmp_path, train=function("main", COSTLY[name] + FAULTY)))
+
+
+def test_many_costly_statements_hide_no_later_finding(tmp_path):
+    assert_only_the_fault_is_found(check(tmp_path, train=COSTLY["exponential call tree"] + "f0()\n" * 10 + FAULTY))
+
+
+def test_a_model_that_an_abandoned_call_would_finish_is_not_judged(tmp_path):
+    finish = function("finish", "f0()\nhealthy.add(keras.layers.Softmax())\n")
+    program = COSTLY["exponential call tree"] + HEALTHY_START + finish + "finish()\n"
+    result = check(tmp_path, train=program + 'healthy.compile(loss="categorical_crossentropy")\n' + FAULTY)
+    assert_only_the_fault_is_found(result)
+
+
+def test_a_model_finished_below_the_deepest_call_followed_is_not_judged(tmp_path):
+    calls = lines("def f{n}(model):\n    f{next}(model)", 100) + "def f100(model):\n"
+    program = calls + "    model.add(keras.layers.Softmax())\n" + HEALTHY_START + "f0(healthy)\n"
+    result = check(tmp_path, train=program + 'healthy.compile(loss="categorical_crossentropy")\n' + FAULTY)
+    assert_only_the_fault_is_found(result)
+
+
+IMPORTS = {
+    "itself": {"a": "from a import value\n"},
+    "the entry file": {"a": "from train import value\n"},
+    "names in a cycle": {"a": "from b import value\n", "b": "from a import value\n"},
+    "stars in a cycle": {"a": "from b import *\n", "b": "from a import *\n"},
+    "modules in a cycle": {"a": "import b\nvalue = b.value\n", "b": "import a\nvalue = a.value\n"},
+    "a chain of 1,000": {"a": "from m0 import value\n"}
+    | {f"m{n}": f"import m{n + 1}\nvalue = m{n + 1}.value\n" for n in range(1000)},
+    "stars between all of 30": {"a": "from m0 import *\n"}
+    | {f"m{n}": lines("from m{n} import *", 30) for n in range(30)},
+    "costly code": {"a": COSTLY["exponential call tree"] + "f0()\n" * 10},
+}
+
+
+@pytest.mark.parametrize("name", IMPORTS)
+def test_tangled_imports_hide_no_finding(name, tmp_path):
+    assert_only_the_fault_is_found(check(tmp_path, train="from a import value\nvalue()\n" + FAULTY, **IMPORTS[name]))
+
+
+def test_link_loops_hide_no_finding(tmp_path):
+    (tmp_path / "a.py").symlink_to("b.py")
+    (tmp_path / "b.py").symlink_to("a.py")
+    (tmp_path / "here").symlink_to(".")
+    (tmp_path / "images").symlink_to("images")
+    (tmp_path / "deeper.py").write_text("from .here.deeper import value\n")
+    program = (
+        "import a\nfrom here.deeper import value\nvalue(a.b)\nkeras.utils.image_dataset_from_directory('images')\n"
+    )
+    assert_only_the_fault_is_found(check(tmp_path, train=program + FAULTY))
+
+
+def test_inspect_shows_a_spent_budget(tmp_path):
+    code = COSTLY["exponential call tree"]
+    check(tmp_path, train=code + "keras.Sequential([value]).compile(loss='mse')\n")
+    line = len(code.splitlines()) + 1
+    shown = run_command(tmp_path, "inspect", "--output-format", "json")
+    assert f"train.py:{line}:1: this statement was too costly to follow" in shown.stderr
+    (site,) = json.loads(shown.stdout)
+    assert "took too long" in site["unknown"]["head"]
