@@ -86,14 +86,18 @@ _WORDING = {
 def keras_code(row: Row, units: int | None = None) -> str:
     heading, width = _opening(row, units, "Keras", "import keras")
     activation = f', activation="{row.keras_activation}"' if row.keras_activation else ""
-    remark = "" if row.keras_activation else ": no activation, so that it can give any number"
+    remark = "" if row.keras_activation else "  # no activation, so any number"
     return f"""{heading}
 model = keras.Sequential([
     keras.layers.Flatten(),
     keras.layers.Dense(64, activation="relu"),  # your own layers go here
-    keras.layers.Dense({width}{activation}),  # the head{remark}
+    keras.layers.Dense({width}{activation}),{remark}
 ])
-model.compile(optimizer="adam", loss="{row.keras_loss}", metrics=["{row.keras_metric}"])
+model.compile(
+    optimizer="adam",
+    loss="{row.keras_loss}",
+    metrics=["{row.keras_metric}"],
+)
 
 {_keras_loading(row)}
 """
@@ -102,13 +106,13 @@ model.compile(optimizer="adam", loss="{row.keras_loss}", metrics=["{row.keras_me
 def torch_code(row: Row, units: int | None = None) -> str:
     heading, width = _opening(row, units, "PyTorch", "from torch import nn")
     wording = _WORDING[row]
-    remark = "so that it can give any number" if row.keras_activation is None else "since the loss applies its own"
+    remark = ", so any number" if row.keras_activation is None else ": the loss applies its own"
     return f"""{heading}
 model = nn.Sequential(
     nn.Flatten(),
     nn.LazyLinear(64),  # your own layers go here
     nn.ReLU(),
-    nn.Linear(64, {width}),  # the head: no activation, {remark}
+    nn.Linear(64, {width}),  # no activation{remark}
 )
 criterion = nn.{row.torch_loss_class}()
 
@@ -135,15 +139,15 @@ def _opening(row: Row, units: int | None, framework: str, imports: str) -> tuple
 
 def _keras_loading(row: Row) -> str:
     if row.label_mode is None:
-        return (
-            "# No label_mode gives these labels. Pass an array with one column of 0 or 1 per label:\n# model.fit(x, y)"
-        )
+        return "# No label_mode gives these labels. Pass one column of 0 or 1 per label:\n# model.fit(x, y)"
     if row is REGRESSION:
-        source, labels = "a folder, with one number per file in the order of the file names", "labels=numbers, "
+        source, labels = "a folder, with one number per file, in file name order", "labels=numbers, "
     else:
         source, labels = "one folder per class", ""
     return (
         f"# To load images from {source}:\n"
-        f'# data = keras.utils.image_dataset_from_directory("images", {labels}label_mode="{row.label_mode}")\n'
+        "# data = keras.utils.image_dataset_from_directory(\n"
+        f'#     "images", {labels}label_mode="{row.label_mode}"\n'
+        "# )\n"
         "# model.fit(data)"
     )

@@ -52,7 +52,9 @@ class _Cells(full.Sources):
         return super().source(location)
 
     def name(self, location: Location) -> str:
-        return f"In [{location.cell}]" if location.path == str(self.path) else super().name(location)
+        if location.path == str(self.path):
+            return f"In [{location.cell}], line {location.line}"
+        return super().name(location)
 
 
 class _Watcher:

@@ -2,7 +2,19 @@ import json
 import re
 
 import pytest
-from samples import MODEL, ONE_UNIT, REPOSITORY, SIGMOID, SOFTMAX, TRAIN, UNKNOWN_HEAD, UNRELATED, Folder, notebook
+from samples import (
+    MODEL,
+    ONE_UNIT,
+    READS_PROBABILITIES,
+    REPOSITORY,
+    SIGMOID,
+    SOFTMAX,
+    TRAIN,
+    UNKNOWN_HEAD,
+    UNRELATED,
+    Folder,
+    notebook,
+)
 
 TRAINS_ITSELF = SIGMOID.replace("\nmodel", "\n    model").replace("keras\n\n", "keras\ndef train():\n")
 
@@ -26,6 +38,12 @@ def test_a_finding_is_one_line_on_stdout_and_exits_1(project):
 def test_a_clean_run_says_how_much_it_understood(project, files, summary):
     run = project.write(files).run("check")
     assert (run.returncode, run.stdout, run.stderr) == (0, "", summary + "\n")
+
+
+def test_a_preview_points_to_the_preview_of_unsafe_fixes(project):
+    project.write({"a.py": READS_PROBABILITIES})
+    assert "1 can be shown with --diff --unsafe-fixes\n" in project.run("check", "--diff").stderr
+    assert "+model = nn.Sequential(nn.Linear(4, 3))" in project.run("check", "--diff", "--unsafe-fixes").stdout
 
 
 def test_json_has_the_documented_shape(project):
@@ -104,6 +122,10 @@ def test_options_may_stand_between_paths(project):
         (["check", "--jobs", "many"], "`many` is not a whole number above 0"),
         (["check", "--output-format", "xml"], "invalid choice"),
         (["a.py"], "run `headlint check a.py`"),
+        (["chek"], "did you mean `check`?"),
+        (["fix"], "run `headlint check --fix`"),
+        (["HL101"], "run `headlint rule HL101`"),
+        (["xyz"], "choose from check, inspect, rule, guide"),
         ([], "usage: headlint"),
     ],
 )

@@ -90,6 +90,19 @@ def test_inspect_gives_each_verdict_and_the_cause_of_each_unknown(project):
     assert run.returncode == 0
 
 
+def test_inspect_tells_apart_the_models_that_share_a_loss(project):
+    program = """\
+import torch
+from torch import nn
+def step(model):
+    nn.CrossEntropyLoss()(model(torch.rand(2, 4)), torch.tensor([0, 2]))
+step(nn.Linear(4, 3))
+step(nn.Linear(4, 3))
+"""
+    table = project.write({"a.py": program, "b.py": SOFTMAX}).run("inspect").stdout
+    assert re.findall(r", at (\S+)", table) == ["a.py:5", "a.py:6"]
+
+
 def test_inspect_as_json(project):
     project.write({"a.py": SOFTMAX, "b.py": UNKNOWN_HEAD})
     known, unknown = json.loads(project.run("inspect", "--output-format", "json").stdout)

@@ -34,8 +34,8 @@ def test_a_finding_comes_once_before_the_output_of_its_cell(run_cell):
     assert run_cell("%load_ext headlint") == ""
     output = run_cell(f"%%time\n{LOSS}")
     assert output.startswith("warning[HL101]: ")
-    assert "In [2]:2:60" in output
-    assert "In [4]:2:28" in output
+    assert "In [2], line 2\n" in output
+    assert "In [4], line 2\n" in output
     assert output.index('"softmax")])') < output.index("\ntraining\n")
     assert run_cell("print('next')") == "next\n"
 

@@ -1,6 +1,9 @@
 """`headlint rule` and `headlint guide`."""
 
+import re
+
 import pytest
+from samples import SIGMOID, posix_only, without_colour
 
 import headlint
 from headlint.cheatsheet import BINARY, CLASS_IDS, MULTI_LABEL, ONE_HOT, REGRESSION, ROWS
@@ -25,6 +28,18 @@ def test_rule_alone_lists_them_all(project):
     assert dict(line.split()[:2] for line in project.run("rule").stdout.splitlines()) == NAMES
 
 
+@posix_only
+def test_on_a_terminal_the_list_says_what_each_rule_finds(project):
+    listing = without_colour(project.on_terminal("rule", columns=70))
+    assert re.search(r"HL108  softmax-over-batch +error\n +The output's softmax runs over the batch axis\.\n", listing)
+    assert max(map(len, listing.splitlines())) <= 70
+
+
+def test_a_rule_says_how_to_silence_it(project):
+    [comment] = re.findall("`(# noqa.*)`", project.run("rule", "HL101").stderr)
+    assert project.write({"a.py": SIGMOID.replace("])", f"])  {comment}")}).found() == []
+
+
 def test_an_unknown_rule_suggests_the_nearest(project):
     run = project.run("rule", "single-unit")
     assert run.returncode == 2
@@ -37,7 +52,8 @@ def test_guide_prints_code_that_is_understood_and_clean(project, row, framework)
     code = project.run("guide", "--framework", framework, *OPTIONS[row].split()).stdout
     assert (row.keras_loss if framework == "keras" else row.torch_loss_class) in code
     if row.label_mode:
-        code = code.replace("# data =", "data =").replace("# model.fit", "model.fit")
+        code = re.sub(r"(?ms)^# data =.*", lambda loading: loading[0].replace("# ", ""), code)
+    assert max(map(len, code.splitlines())) <= 80
     result = headlint.check(project.write({"a.py": code}).path, headlint.Options(select=["ALL"]))
     assert result.findings == ()
     assert [(site.understood, site.task) for site in result.sites] == [(True, row.task)]

@@ -2,7 +2,7 @@ import re
 
 import pytest
 from rich.cells import cell_len
-from samples import MODEL, SIGMOID, SOFTMAX, TRAIN, UNKNOWN_HEAD, posix_only, without_colour
+from samples import MODEL, SIGMOID, SOFTMAX, TRAIN, UNKNOWN_HEAD, notebook, posix_only, without_colour
 
 pytestmark = posix_only
 
@@ -30,6 +30,23 @@ def test_a_terminal_gets_source_evidence_harm_and_diff(project):
         r"headlint rule HL101\n",
     ]
     assert [part for part in expected if not re.search(part, output)] == []
+
+
+def test_a_place_in_a_notebook_is_given_in_words(project):
+    output = without_colour(project.write({"nb.ipynb": notebook(SIGMOID)}).on_terminal("check"))
+    assert " --> nb.ipynb, cell 2, line 3\n" in output
+
+
+def test_a_call_that_only_leads_to_the_mistake_says_so(project):
+    loop = "def train(model):\n    model.compile('adam', loss='categorical_crossentropy')\n"
+    main = "from loop import train\nfrom model import build\ntrain(build())\n"
+    output = without_colour(project.write({"model.py": MODEL, "loop.py": loop, "main.py": main}).on_terminal("check"))
+    assert re.search(r"3 \| train\(build\(\)\)\n +\| \^+ this runs the code below\n", output)
+
+
+def test_complaints_wrap_between_words(project):
+    output = without_colour(project.on_terminal("guide", "--labels", "binary", "--units", "5", columns=50))
+    assert output.startswith("error: labels of 0 or 1 allow only two classes;\n       for more, ")
 
 
 def test_colour_is_for_terminals_and_honours_no_color(project, monkeypatch):

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NoReturn
 
 from headlint import __version__
-from headlint.config import FAILING_SEVERITIES, UsageError
+from headlint.codes import NAMES
+from headlint.config import FAILING_SEVERITIES, UsageError, unknown_name
 
 FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab")
+# Commands of other tools, and how headlint spells them.
+_SPELLINGS = {"fix": "check --fix", "diff": "check --diff", "explain": "rule", "help": "--help", "version": "--version"}
 
 
 class _Help(argparse.HelpFormatter):
@@ -37,13 +41,13 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
     commands = {
         "check": (_add_check, "report mistakes, and fix them with --fix"),
-        "inspect": (_add_inspect, "list every training site and what is known of it"),
+        "inspect": (_add_inspect, "list each place where a model meets a loss, and what is known there"),
         "rule": (_add_rule, "explain a rule, or list them all"),
-        "guide": (_add_guide, "answer three questions, and get the head, loss and label mode to use"),
+        "guide": (_add_guide, "answer three questions, and get the last layer, loss and label mode to use"),
     }
     argv = sys.argv[1:] if argv is None else argv
     if argv and not argv[0].startswith("-") and argv[0] not in commands:
-        parser.error(f"`{argv[0]}` is not a command; to check a path, run `headlint check {argv[0]}`")
+        raise _not_a_command(argv[0], commands)
     for name, (add_arguments, purpose) in commands.items():
         description = f"{purpose.capitalize()}."
         command = subparsers.add_parser(
@@ -57,6 +61,18 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.parse_args(argv)
     parser.print_help(sys.stderr)
     raise SystemExit(2)
+
+
+def _not_a_command(word: str, commands: Iterable[str]) -> UsageError:
+    if word in _SPELLINGS:
+        meant = _SPELLINGS[word]
+    elif word.upper() in NAMES:
+        meant = f"rule {word}"
+    elif os.path.lexists(word):
+        meant = f"check {word}"
+    else:
+        return unknown_name("command", word, commands)
+    return UsageError(f"`{word}` is not a command; run `headlint {meant}`")
 
 
 def _add_check(parser: argparse.ArgumentParser) -> None:

@@ -83,7 +83,7 @@ def _tell_fixes(outcome: FixResult, *, written: bool) -> None:
     if others := [printable(relative(change.path)) for change in outcome.changes if not change.named]:
         tell(f"{'Changed' if written else 'Would change'} beyond the files named: {', '.join(others)}")
     left = [finding for finding in outcome.after.findings if finding not in outcome.refused]
-    tell(fixable_line(left, more=bool(outcome.changes)))
+    tell(fixable_line(left, more=bool(outcome.changes), previewing=not written))
 
 
 def _render(findings: Sequence[Finding], name: str | None, terminal: Terminal, stdin: Mapping[str, bytes]) -> str:

@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 
 from headlint.cli.streams import CLEAN, show, tell
-from headlint.config import rule_code
+from headlint.config import UNREADABLE, rule_code
 from headlint.report.terminal import Terminal
 from headlint.rules import RULES
 from headlint.rules.pages import page
@@ -20,16 +20,22 @@ def run(arguments: Namespace) -> int:
     else:
         code = rule_code(arguments.rule)
         show(_drawn(next(page(rule) for rule in RULES if rule.code == code).rstrip() + "\n", terminal))
+        if code != UNREADABLE:
+            tell(f"Where the code is meant to be so, put `# noqa: {code}` on its line.")
     return CLEAN
 
 
 def _index(terminal: Terminal) -> str:
+    """A line for each rule and, on a terminal, what it finds."""
     width = max(len(rule.name) for rule in RULES)
-    return "".join(
-        f"{terminal.paint(rule.code, 'bold')}  {rule.name:<{width}}  {terminal.paint(rule.severity, rule.severity)}"
-        f"{'' if rule.enabled else ', off by default'}\n"
-        for rule in RULES
-    )
+    lines = []
+    for rule in RULES:
+        severity = terminal.paint(rule.severity, rule.severity) + ("" if rule.enabled else ", off by default")
+        lines.append(f"{terminal.paint(f'{rule.code}  {rule.name:<{width}}', 'bold')}  {severity}")
+        if terminal.width:
+            indent, gist = len(rule.code) + 2, rule.summary.partition(". ")[0].removesuffix(".")
+            lines += [" " * indent + line for line in terminal.wrap(f"{gist}.", indent)]
+    return "\n".join(lines) + "\n"
 
 
 def _drawn(markdown: str, terminal: Terminal) -> str:

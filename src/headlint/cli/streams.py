@@ -20,4 +20,8 @@ def tell(message: str) -> None:
 
 
 def complain(level: str, message: str) -> None:
-    print(f"{Terminal.of(sys.stderr).paint(f'{level}:', level)} {message}", file=sys.stderr)
+    """Only the first line is wrapped, since any others are a traceback."""
+    terminal, label = Terminal.of(sys.stderr), f"{level}:"
+    sentence, *details = message.split("\n")
+    wrapped = f"\n{' ' * len(label)} ".join(terminal.wrap(sentence, len(label) + 1))
+    print(f"{terminal.paint(label, level)} {wrapped}", *details, sep="\n", file=sys.stderr)

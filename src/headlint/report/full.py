@@ -12,7 +12,7 @@ from pathlib import Path
 from headlint.findings import Edit, Finding, Location
 from headlint.report.snippets import Gutter, Mark
 from headlint.report.terminal import Terminal
-from headlint.report.text import printable, stretch_name
+from headlint.report.text import place, printable, stretch_name
 from headlint.results import mentioned_places, reading_order
 from headlint.rules.catalogue import RULES
 from headlint.source.documents import Document, read_document
@@ -38,7 +38,10 @@ class Sources:
         return next((source for source in self._latest.sources if source.cell == location.cell), None)
 
     def name(self, location: Location) -> str:
-        return stretch_name(location.path, location.cell)
+        """As editors write a place; in a notebook, where nothing can jump to it, in words."""
+        if location.cell is None:
+            return place(location)
+        return f"{stretch_name(location.path, None)}, cell {location.cell}, line {location.line}"
 
 
 def render(findings: Sequence[Finding], terminal: Terminal, sources: Sources, *, mention_options: bool = True) -> str:
@@ -52,7 +55,7 @@ class _Block:
         self._terminal = terminal
         self._sources = sources
         added = sum(edit.new.count("\n") for edit in finding.fix.edits)
-        self._gutter = Gutter(terminal, max(place.end_line for place in mentioned_places(finding)) + added)
+        self._gutter = Gutter(terminal, max(spot.end_line for spot in mentioned_places(finding)) + added)
 
     def lines(self, mention_options: bool) -> Iterator[str]:
         finding = self._finding
@@ -75,18 +78,20 @@ class _Block:
         yield from (f"  {paint(line, 'bold')}" for line in rest)
 
     def _marks(self) -> list[Mark]:
-        """Those in the finding's own file or cell first, and each file's in reading order."""
+        """Those in the finding's own file or cell first, then the head's file, and each file's in reading order."""
         finding = self._finding
         labels: dict[Location, list[str]] = {finding.location: []}
         texts = {finding.location: finding.source_line}
         for related in finding.related:
-            labels.setdefault(related.location, []).append(f"{related.role}: {related.message}")
+            label = related.message if related.role == "use" else f"{related.role}: {related.message}"
+            labels.setdefault(related.location, []).append(label)
             texts[related.location] = related.source_line
-        order = sorted(labels, key=lambda place: (_stretch(place) != _stretch(finding.location), reading_order(place)))
+        if _only_leads_there(finding):
+            labels[finding.location].append("this runs the code below")
+        own, paths = _stretch(finding.location), [spot.path for spot in labels]
+        order = sorted(labels, key=lambda spot: (_stretch(spot) != own, paths.index(spot.path), reading_order(spot)))
         looks = {True: ("^", finding.severity), False: ("-", "frame")}
-        return [
-            Mark(place, texts[place], "; ".join(labels[place]), *looks[place == finding.location]) for place in order
-        ]
+        return [Mark(spot, texts[spot], "; ".join(labels[spot]), *looks[spot == finding.location]) for spot in order]
 
     def _snippets(self) -> Iterator[str]:
         own = self._finding.location
@@ -107,8 +112,7 @@ class _Block:
                 previous = line
 
     def _pointer(self, arrow: str, location: Location) -> str:
-        name = f"{self._sources.name(location)}:{location.line}:{location.column}"
-        return f"{' ' * self._gutter.width}{self._terminal.paint(arrow, 'frame')} {name}"
+        return f"{' ' * self._gutter.width}{self._terminal.paint(arrow, 'frame')} {self._sources.name(location)}"
 
     def _note(self, label: str, text: str) -> Iterator[str]:
         if text:
@@ -140,6 +144,16 @@ class _Block:
                 yield from self._gutter.changed(
                     _numbered(old[old_from:old_to], first + old_from), _numbered(new[new_from:new_to], first + new_from)
                 )
+
+
+def _only_leads_there(finding: Finding) -> bool:
+    """Whether it stands on a call, with the head, the loss and the mistake itself all in other files."""
+    here = finding.location
+    parts = [related.location for related in finding.related if related.role in ("head", "loss")]
+    others = [*parts, *(edit.location for edit in finding.fix.edits)]
+    is_labelled = any(related.location == here for related in finding.related)
+    is_call = "(" in finding.source_line[here.column - 1 : here.end_column]
+    return is_call and bool(parts) and not is_labelled and all(other.path != here.path for other in others)
 
 
 def _stretch(location: Location) -> tuple[str, int | None]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from headlint.findings import SiteSummary
+from headlint.findings import Location, SiteSummary
 from headlint.report.terminal import Terminal, display_width
 from headlint.report.text import printable, stretch_name
 
@@ -20,10 +21,11 @@ def render(sites: Sequence[SiteSummary], terminal: Terminal) -> str:
     """A row per site with the cause of each unknown below it; a block per site where rows would not fit."""
     if not sites:
         return ""
-    rows = [_cells(site) for site in sites]
+    models_at = Counter(site.location for site in sites)
+    rows = [_cells(site, name_the_head=models_at[site.location] > 1) for site in sites]
     widths = _column_widths(rows, terminal.width)
     if widths is None:
-        return "\n".join(_block(site, terminal) for site in sites)
+        return "\n".join(_block(site, row, terminal) for site, row in zip(sites, rows, strict=True))
     lines = [terminal.paint(_line(map(str.upper, _COLUMNS), widths), "bold")]
     for site, row in zip(sites, rows, strict=True):
         cells = [textwrap.wrap(row[name], widths[name], break_on_hyphens=False) for name in _COLUMNS[:-1]]
@@ -52,10 +54,9 @@ def _line(cells: Iterable[str], widths: dict[str, int]) -> str:
     return _GAP.join(padded).rstrip()
 
 
-def _block(site: SiteSummary, terminal: Terminal) -> str:
-    cells = _cells(site)
+def _block(site: SiteSummary, cells: dict[str, str], terminal: Terminal) -> str:
     lines = [f"{terminal.paint(cells['site'], 'bold')}  {_painted_verdict(site, terminal)}"]
-    cells["task"] += f" ({site.framework})"
+    cells = cells | {"task": f"{cells['task']} ({site.framework})"}
     for part in ("task", *_FACTS):
         cause = f": {printable(site.unknown[part])}" if part in site.unknown else ""
         lines += _labelled(f"  {part:<8}", cells[part] + cause, terminal)
@@ -67,15 +68,23 @@ def _labelled(label: str, text: str, terminal: Terminal) -> list[str]:
     return [terminal.paint(label, "frame") + first, *(" " * len(label) + line for line in rest)]
 
 
-def _cells(site: SiteSummary) -> dict[str, str]:
+def _cells(site: SiteSummary, *, name_the_head: bool) -> dict[str, str]:
+    """Where one loss serves several models, only the head's place tells their rows apart."""
     facts = {"head": site.head, "loss": site.loss, "labels": site.labels}
-    return {
-        "site": f"{stretch_name(site.location.path, site.location.cell)}:{site.location.line}",
+    cells = {
+        "site": _line_name(site.location),
         "framework": site.framework,
         "task": site.task or "unknown",
         **{part: printable(fact.summary) if fact else "unknown" for part, fact in facts.items()},
         "verdict": _verdict(site)[0],
     }
+    if name_the_head and site.head:
+        cells["head"] += f", at {_line_name(site.head.location)}"
+    return cells
+
+
+def _line_name(location: Location) -> str:
+    return f"{stretch_name(location.path, location.cell)}:{location.line}"
 
 
 def _verdict(site: SiteSummary) -> tuple[str, str]:

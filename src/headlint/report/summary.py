@@ -32,13 +32,14 @@ def closing_line(result: Result, *, point_to_inspect: bool = True) -> str:
     return "; ".join(parts)
 
 
-def fixable_line(findings: Iterable[Finding], *, more: bool = False) -> str:
+def fixable_line(findings: Iterable[Finding], *, more: bool = False, previewing: bool = False) -> str:
     """`2 can be fixed with --fix, 1 more with --fix --unsafe-fixes`; empty if none can."""
     safeties = [finding.fix.safety for finding in findings if finding.fix.edits]
     safe, unsafe = safeties.count("safe"), safeties.count("unsafe")
+    verb, option = ("shown", "--diff") if previewing else ("fixed", "--fix")
     if safe:
-        return f"{safe} can be fixed with --fix" + f", {unsafe} more with --fix --unsafe-fixes" * bool(unsafe)
-    return f"{unsafe}{' more' * more} can be fixed with --fix --unsafe-fixes" if unsafe else ""
+        return f"{safe} can be {verb} with {option}" + f", {unsafe} more with {option} --unsafe-fixes" * bool(unsafe)
+    return f"{unsafe}{' more' * more} can be {verb} with {option} --unsafe-fixes" if unsafe else ""
 
 
 def bug_report(traceback: str, paths: Sequence[str] = ()) -> str:

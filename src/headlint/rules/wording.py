@@ -45,7 +45,7 @@ def _kind(labels: Labels) -> str:
 
 
 def describe_head(head: Head) -> str:
-    units = count(head.units, "unit") if head.units is not None else "unknown units"
+    units = count(head.units, "unit") if head.units is not None else "units not known"
     return f"{units}, {' then '.join(map(step_name, head.steps)) or 'no activation'}"
 
 
