@@ -2,19 +2,38 @@
 
 import re
 
-# Every training site and every misnomer starts from a call or a name that matches this.
-TRAINING = re.compile(
-    r"""
-    \.compile\s*\((?!\s*[rbf]*["'](?!(?i:ada|sgd|rms|nadam|lion|ftrl|lamb)))(?<!\bre\.compile\()(?<!torch\.compile\()
-    | \.backward\s*\(
-    | [cC]ross_?[eE]ntropy | nll_loss | kl_div | (?:mse|l1|huber|margin|embedding|ctc|focal)_loss
-    | (?:NLL|BCE|BCEWithLogits|KLDiv|MSE|L1|Huber|Margin|MarginRanking|Embedding|CTC|Dice|Focal|Jaccard|Tversky)Loss
-    | \blosses\.[A-Za-z] | \.losses\s+import\b
-    | For(?:Sequence|Token|Image|Audio)Classification
-    | ctivation\s*[=(]\s*["'](?!(?:relu|softmax|sigmoid|tanh|linear|gelu|elu|selu|swish|silu)["'])
-    | _from_directory | flow_from_dataframe
-    """,
-    re.VERBOSE,
+
+class Keywords:
+    """Patterns that each start with plain text, which `re` finds ten times faster than it does an alternation."""
+
+    def __init__(self, *patterns: str) -> None:
+        self._patterns = [re.compile(pattern) for pattern in patterns]
+
+    def occur_in(self, text: str) -> bool:
+        return any(pattern.search(text) for pattern in self._patterns)
+
+
+def _after(prefixes: str, word: str) -> str:
+    return f"{word}(?:{'|'.join(f'(?<={prefix}{word})' for prefix in prefixes.split())})"
+
+
+# Every training site starts from a call or a name that matches one of these.
+TRAINING = Keywords(
+    r"""compile(?<=\.compile)(?<!\bre\.compile)(?<!torch\.compile)\s*\("""
+    r"""(?!\s*[rbf]*["'](?!(?i:ada|sgd|rms|nadam|lion|ftrl|lamb)))""",
+    r"backward(?<=\.backward)\s*\(",
+    _after("ross_[eE] ross[eE]", "ntropy"),
+    _after("nll mse l1 huber margin embedding ctc focal", "_loss"),
+    _after("NLL BCE Logits KLDiv MSE L1 Huber Margin Ranking Embedding CTC Dice Focal Jaccard Tversky", "Loss"),
+    r"losses(?<!\wlosses)(?:\.(?!append|extend|update|items|values|keys|avg|val\b)[A-Za-z]|\s+import\b)",
+    r"kl_div",
+    r"For(?:Sequence|Token|Image|Audio)Classification",
+    r"""import_module\((?!["']\.)""",
+)
+# And every misnomer in a file that does not train.
+MISNOMER = Keywords(
+    r"""ctivation\s*[=(]\s*["'](?!(?:relu|softmax|sigmoid|tanh|linear|gelu|elu|selu|swish|silu)["'])""",
+    _after("label class", "_mode"),
 )
 
 # The tables stand for these even where the project holds a copy.

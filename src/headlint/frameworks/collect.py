@@ -93,7 +93,7 @@ def _misnomers(run: Interpreter, has_sites: bool) -> list[Misnomer]:
         path: "".join(source.text for source in run.modules.project.document(path).sources)
         for path in (run.modules.entry, *(module.file for module in run.modules.loaded.values() if module.file))
     }
-    if not (has_sites or keywords.TRAINING.search(texts[run.modules.entry])):
+    if not (has_sites or keywords.MISNOMER.occur_in(texts[run.modules.entry])):
         return []  # the text filter may skip such a file, and must make no difference
     registering = "".join(text for text in texts.values() if _REGISTRATION.search(text))
     return [

@@ -1,6 +1,7 @@
 """Bounds on the work of one analysis. None is a clock, so results are the same on every machine."""
 
-STEPS_PER_STATEMENT = 200_000  # for one top-level statement, or one visit to an uncalled function
+STEPS_PER_STATEMENT = 200_000  # for one top-level statement, or one visit to an uncalled function that names a loss
+STEPS_PER_VISIT = 25_000  # for any other uncalled function
 STEPS_PER_FILE = 600_000  # for an entry file and all that it imports, plus an allowance for its length:
 STEPS_PER_CHARACTER = 20
 

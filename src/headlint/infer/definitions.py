@@ -50,6 +50,7 @@ def _decorated(run: Interpreter, defined: Value, decorators: tuple[nodes.Expr, .
         if isinstance(decorator, External):
             decorator = run.library.resolve(decorator.name) or decorator
         if isinstance(decorator, Builtin | Function | Bound):
-            result = run.call(decorator, defined)
+            with run.without_callbacks():
+                result = run.call(decorator, defined)
             defined = result if isinstance(result, Function | Class | Descriptor) else defined
     return defined

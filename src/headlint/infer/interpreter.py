@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -51,7 +52,7 @@ class Interpreter(Paths):
         self.functions: dict[Node, Function] = {}  # the entry file's, as last defined
         self.instances: list[Instance] = []
         self.called: set[Node] = set()
-        self._calling_back = False
+        self._calls_back = True
         self.uncounted_loops = 0  # loops in progress whose one pass stands for all
         self.notes: dict[str, Value] = {}  # what library models keep for the length of an analysis
 
@@ -65,7 +66,7 @@ class Interpreter(Paths):
     def run_import(self, scope: Scope) -> None:
         """Run a module's top level. What it trains by itself is judged where it is the entry file."""
         events, abandoned = len(self.events), len(self.abandoned)
-        with self.unconditionally():
+        with self.unconditionally(), self.without_callbacks():
             for source in self.modules.project.document(scope.file).sources:
                 self.run_top_level(self.modules.project.parsed(source).body, scope)
         del self.events[events:], self.abandoned[abandoned:]
@@ -75,10 +76,10 @@ class Interpreter(Paths):
             if not self.within_budget(statement, partial(statements.execute, self, statement, scope)):
                 forget(self, IDENTIFIER.findall(statement.text), scope, "following the code that sets it took too long")
 
-    def within_budget(self, node: Node, action: Callable[[], object]) -> bool:
+    def within_budget(self, node: Node, action: Callable[[], object], steps: int = STEPS_PER_STATEMENT) -> bool:
         """Do an action on a budget of its own, and say whether it was finished."""
         outer = self.steps_left, self.trail, self.frames, self.uncounted_loops
-        self.steps_left = granted = min(STEPS_PER_STATEMENT, self.steps_in_reserve)
+        self.steps_left = granted = min(steps, self.steps_in_reserve)
         self.trail, self.frames, self.uncounted_loops = [unwritten_call(node)], [], 0
         events = len(self.events)
         try:
@@ -113,12 +114,18 @@ class Interpreter(Paths):
 
     def call_back(self, callee: Value) -> None:
         """Let code that we cannot read call something of the project's: any number of times, or not at all."""
-        if not self._calling_back:
-            self._calling_back = True
-            try:
+        if self._calls_back:
+            with self.without_callbacks():
                 self.fork(Condition(), lambda: self.call_often(callee), lambda: None)
-            finally:
-                self._calling_back = False
+
+    @contextmanager
+    def without_callbacks(self) -> Iterator[None]:
+        """For code that hands functions around in order to register them, such as a decorator."""
+        outer, self._calls_back = self._calls_back, False
+        try:
+            yield
+        finally:
+            self._calls_back = outer
 
     def call_often(self, callee: Value, *arguments: Value) -> Value:
         """The result of one of an unknown number of calls."""

@@ -98,8 +98,7 @@ def repeat(run: Interpreter, items: Items, body: Callable[[Value], Value | None]
 
 def _summarised(run: Interpreter, values: Sequence[Value], one_pass: Callable[[Value], Value]) -> tuple[Value, Changes]:
     run.uncounted_loops += 1
-    with run.trial() as changes:
-        outcome = in_order(run, values, one_pass)
+    outcome, changes = run.trial(lambda: in_order(run, values, one_pass))
     run.uncounted_loops -= 1
     return outcome, changes
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from headlint.infer.budgets import MAX_ASSUMPTIONS, BudgetSpent
 from headlint.infer.values import ABSENT, FALSE, NONE, TRUE, Branch, Cells, Condition, Known, Value, choose
@@ -51,22 +52,23 @@ class Paths:
             self._journal.append((cells, key, cells.get(key, ABSENT)))
         _put(cells, key, value)
 
-    @contextmanager
-    def trial(self) -> Iterator[Changes]:
-        """Undo, on leaving, every write made inside. The changes are then there to be read."""
-        changes: Changes = {}
-        outer, mark = self._trial, len(self._journal)
+    def trial(self, action: Action) -> tuple[Value, Changes]:
+        """Do an action and undo every write that it made. Gives its result and those writes."""
+        journal, outer = self._journal, self._trial
+        mark = len(journal)
         self._trial = self._trials = self._trials + 1
+        changes: Changes = {}
         try:
-            yield changes
+            return self.narrow(action() or NONE), changes
         finally:
-            written = self._journal[mark:]
-            for cells, key, _ in written:
-                changes[id(cells), key] = cells, self.narrow(cells.get(key, ABSENT))
-            for cells, key, old in reversed(written):
-                _put(cells, key, old)
-            del self._journal[mark:]
             self._trial = outer
+            if len(journal) > mark:
+                written = journal[mark:]
+                for cells, key, _ in written:
+                    changes[id(cells), key] = cells, self.narrow(cells.get(key, ABSENT))
+                for cells, key, old in reversed(written):
+                    _put(cells, key, old)
+                del journal[mark:]
 
     @contextmanager
     def unconditionally(self) -> Iterator[None]:
@@ -78,18 +80,16 @@ class Paths:
         finally:
             self.assumed, self._bound, self._trial = saved
 
-    @contextmanager
-    def assuming(self, condition: Condition, holds: bool) -> Iterator[None]:
-        if len(self.assumed) >= MAX_ASSUMPTIONS:
-            raise BudgetSpent
+    def _suppose(self, condition: Condition, holds: bool, action: Action) -> tuple[Value, Changes]:
+        """A trial on one side of a condition."""
         saved = self.assumed, self._bound
-        implied = [(condition, holds)]
-        if condition.formula is not None and len(ways := list(_ways(condition.formula, holds))) == 1:
-            implied += ways[0]
-        self.assumed = self.assumed | dict(implied)
-        self._bound = self._bound | dict(part.binds for part, side in implied if side and part.binds)
+        implied = condition.implies[holds] if condition.implies else {condition: holds}
+        self.assumed = self.assumed | implied
+        for part, side in implied.items():
+            if side and part.binds:
+                self._bound = self._bound | dict([part.binds])
         try:
-            yield
+            return self.trial(action)
         finally:
             self.assumed, self._bound = saved
 
@@ -114,11 +114,11 @@ class Paths:
         """Do each action on its side of the condition. The result, and all they wrote, depend on it."""
         if (side := self.holds(condition)) is not None:
             return (then if side else otherwise)() or NONE
+        if len(self.assumed) >= MAX_ASSUMPTIONS:
+            raise BudgetSpent
         self.spend(4)
-        with self.assuming(condition, True), self.trial() as then_changes:
-            then_result = self.narrow(then() or NONE)
-        with self.assuming(condition, False), self.trial() as otherwise_changes:
-            otherwise_result = self.narrow(otherwise() or NONE)
+        then_result, then_changes = self._suppose(condition, True, then)
+        otherwise_result, otherwise_changes = self._suppose(condition, False, otherwise)
         if then_result is RAISED:
             self.keep(otherwise_changes)
             return otherwise_result
@@ -186,6 +186,7 @@ class Paths:
             selects = all(part.selects for way in ways for part, _ in way)
             condition = self._compound[ways] = Condition(default, selects)
             condition.formula = truth
+            condition.implies = {side: {condition: side} | _only_way(truth, side) for side in (True, False)}
         return condition
 
 
@@ -200,6 +201,12 @@ def _side(value: Value, condition: Condition, holds: bool) -> Value:
     if isinstance(value, Branch) and value.condition is condition:
         return value.then if holds else value.otherwise
     return value
+
+
+def _only_way(truth: Value, outcome: bool) -> dict[Condition, bool]:
+    """What must hold for a compound test to have this outcome, if there is just one way for it to."""
+    ways = list(islice(_ways(truth, outcome), 2))
+    return dict(ways[0]) if len(ways) == 1 else {}
 
 
 def _ways(truth: Value, outcome: bool) -> Iterator[list[tuple[Condition, bool]]]:

@@ -6,15 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from headlint.infer.budgets import STEPS_PER_CHARACTER
+from headlint.infer.budgets import STEPS_PER_CHARACTER, STEPS_PER_STATEMENT, STEPS_PER_VISIT
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.library import Library
 from headlint.infer.modules import new_scope
 from headlint.infer.objects import Class, Descriptor, Function, Instance
 from headlint.infer.values import Value
+from headlint.keywords import TRAINING
 from headlint.project import Project
 from headlint.source.text import Source
 from headlint.syntax.nodes import Node
@@ -40,7 +41,8 @@ class Program:
         run = self.run
         saved = list(run.events), list(run.abandoned), set(run.called), dict(run.functions), list(run.instances)
         reserve = run.steps_in_reserve
-        self._visit_uncalled(self._may_train)
+        may_train = cache(run.modules.project.text_filter.definition_may_train)
+        self._visit_uncalled(lambda function: may_train(function.scope.file, _outermost_name(function)))
         if any(event.involves_model for event in run.events):  # any function could use its predictions
             self._visit_uncalled(lambda function: True)
         yield run
@@ -53,16 +55,12 @@ class Program:
             # A function that something here calls is better reached through that caller.
             for function in sorted(pending, key=lambda function: self._mentions[function.name] > 1):
                 if function.node not in run.called:
-                    with run.trial():
-                        run.within_budget(function.node, partial(self._visit, function))
+                    run.trial(partial(self._visit_within_budget, function))
                     run.called.add(function.node)
 
-    def _may_train(self, function: Function) -> bool:
-        name, scope = function.name, function.scope
-        while scope.parent:
-            outer = scope.function or scope.defines
-            name, scope = outer.name if outer else name, scope.parent
-        return self.run.modules.project.text_filter.definition_may_train(scope.file, name)
+    def _visit_within_budget(self, function: Function) -> None:
+        steps = STEPS_PER_STATEMENT if TRAINING.occur_in(function.node.text) else STEPS_PER_VISIT
+        self.run.within_budget(function.node, partial(self._visit, function), steps)
 
     def _visit(self, function: Function) -> None:
         owner = function.scope.defines
@@ -82,3 +80,12 @@ class Program:
         if isinstance(instance, Instance):
             instance.detached = True
         return instance
+
+
+def _outermost_name(function: Function) -> str:
+    """Of the top-level definition that a function is, or is inside."""
+    name, scope = function.name, function.scope
+    while scope.parent:
+        outer = scope.function or scope.defines
+        name, scope = outer.name if outer else name, scope.parent
+    return name

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from headlint.infer import definitions
@@ -125,8 +126,8 @@ def _blur(run: Interpreter, blocks: list[nodes.Block], scope: Scope) -> Value:
     written: Changes = {}
     events, returns = len(run.events), False
     for block in blocks:
-        with run.trial() as changes:
-            returns |= any(isinstance(leaf, Exit) and leaf.result for leaf in leaves(run_block(run, block, scope)))
+        outcome, changes = run.trial(partial(run_block, run, block, scope))
+        returns |= any(isinstance(leaf, Exit) and leaf.result for leaf in leaves(outcome))
         written |= changes
     del run.events[events:]
     run.keep({where: (cells, unknown) for where, (cells, _) in written.items()})

@@ -94,13 +94,14 @@ ABSENT: Value = _Absent()  # a variable, entry or list item that one side of a c
 class Condition:
     """A test that could not be decided. The same test of the same value gives the same object."""
 
-    __slots__ = ("binds", "default", "formula", "selects")
+    __slots__ = ("binds", "default", "formula", "implies", "selects")
 
     def __init__(self, default: bool | None = None, selects: bool = False) -> None:
         self.default = default  # how it falls when no command-line option is given
         self.selects = selects  # a user picks its side, by name or by option
         self.binds: tuple[Value, Value] | None = None  # if it holds, the first is the second
         self.formula: Value | None = None  # for a compound test, its truth in terms of simpler ones
+        self.implies: dict[bool, dict[Condition, bool]] | None = None  # and what each of its sides settles
 
     def test(self) -> Branch:
         return Branch(self, TRUE, FALSE)

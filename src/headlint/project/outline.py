@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from headlint.keywords import TRAINING
-from headlint.project.imports import DYNAMIC_IMPORT, Binding, read_imports
+from headlint.keywords import MISNOMER, TRAINING
+from headlint.project.imports import Binding, read_imports
 from headlint.source.documents import Document
 from headlint.source.text import Source
 from headlint.syntax.errors import SourceError
@@ -21,6 +21,8 @@ _MAIN_GUARD = re.compile(r"""if[\s(]+__name__\s*==\s*['"]__main__['"][\s)]*:""")
 _IMPORT = re.compile(r"(?:import|from)\b[^;]*\Z")
 _STRING_START = re.compile(r"[rRuU]?['\"]")
 _DOTTED_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.\w+)*")
+_BEFORE_IMPORT = re.compile(r"\n(?=(?:import|from)\b)")
+_WORD = re.compile(r"\b(?!as\b)\w+|\*")
 _LOOKUP_BY_STRING = re.compile(r"(?:globals|locals|vars)\(\)|eval\((?<![\w.]eval\()|sys\.modules|__subclasses__")
 
 
@@ -49,7 +51,12 @@ class FileText:
     @cached_property
     def mentions_training(self) -> bool:
         """Comments and docstrings included."""
-        return any(_may_train(source.text) for source in self.document.sources)
+        return any(TRAINING.occur_in(source.text) for source in self.document.sources)
+
+    @property
+    def may_misname(self) -> bool:
+        is_likely = any(MISNOMER.occur_in(source.text) for source in self.document.sources)
+        return is_likely and any(map(MISNOMER.occur_in, self.parts.values()))
 
     @property
     def escapes(self) -> bool:
@@ -58,8 +65,18 @@ class FileText:
 
     def matches(self, part: str) -> bool:
         if part not in self._matches:
-            self._matches[part] = self.mentions_training and _may_train(self.parts[part])
+            self._matches[part] = self.mentions_training and TRAINING.occur_in(self.parts[part])
         return self._matches[part]
+
+    def uses_imported_loss(self, part: str) -> bool:
+        """Whether a part has a word that an import of a loss binds, which an alias could hide from `matches`."""
+        bound = self._loss_imports
+        return bool(bound) and ("*" in bound or not bound.isdisjoint(_WORD.findall(self.parts[part])))
+
+    @cached_property
+    def _loss_imports(self) -> frozenset[str]:
+        statements = filter(TRAINING.occur_in, _BEFORE_IMPORT.split(self.parts.get(IMPORTS, "")))
+        return frozenset(word for statement in statements for word in _WORD.findall(statement.partition("import")[2]))
 
     def names(self, part: str) -> list[tuple[str, ...]]:
         """The dotted names in a part that may be defined or imported in this file."""
@@ -71,10 +88,6 @@ class FileText:
                 found |= {(name,) for name in known}
             self._names[part] = [name for name in found if name[0] in known or "*" in known]
         return self._names[part]
-
-
-def _may_train(code: str) -> bool:
-    return DYNAMIC_IMPORT in code or TRAINING.search(code) is not None
 
 
 def _outline(document: Document) -> dict[str, str]:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from headlint.keywords import MISNOMER
 from headlint.project.cache import BoundedCache
 from headlint.project.imports import Binding, resolve
 from headlint.project.modules import ModuleLocation
@@ -51,7 +52,7 @@ class TextFilter:
 
     def may_train(self, document: Document) -> bool:
         text = self._text(document.path, document)
-        if text.escapes or (text.mentions_training and any(map(text.matches, text.parts))):
+        if text.escapes or text.may_misname or (text.mentions_training and any(map(text.matches, text.parts))):
             return True
         entry = document.path
         if not any(next(self._targets(binding, entry, entry), None) for binding in text.imports.bindings):
@@ -61,9 +62,11 @@ class TextFilter:
 
     def definition_may_train(self, file: Path, name: str) -> bool:
         """Whether a top-level function or class may train, by what it names or by what the top level gives it."""
-        parts = self._text(file).parts
-        starts = (_Part(file, part) for part in (name, TOP_LEVEL, MAIN, IMPORTS) if part in parts)
-        return name not in parts or any(self._reaches_training(start, file) for start in starts)
+        text = self._text(file)
+        if name not in text.parts or MISNOMER.occur_in(text.parts[name]) or text.uses_imported_loss(name):
+            return True
+        starts = (_Part(file, part) for part in (name, TOP_LEVEL, MAIN) if part in text.parts)
+        return any(self._reaches_training(start, file) for start in starts)
 
     def _reaches_training(self, start: _Use | _Part, entry: Path) -> bool:
         folder = entry.parent
