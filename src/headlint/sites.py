@@ -139,6 +139,14 @@ class LabelKind(Enum):
     CONTINUOUS = "continuous"
 
 
+class ClassCount(NamedTuple):
+    """A loader's number of classes, which has evidence of its own."""
+
+    number: int
+    evidence: str  # a phrase to follow "from": "the cell's saved output"
+    doubt: str = ""  # how it may be wrong, as a clause to follow "unless"
+
+
 @dataclass(eq=False, slots=True)
 class Labels:
     kind: LabelKind
@@ -148,6 +156,7 @@ class Labels:
     reaches: tuple[float, float] | None = None  # values this low and this high are known to occur
     mode: Setting | None = None  # a loader's `label_mode` or `class_mode`, if the labels are still as it made them
     may_be_multi_hot: bool = False  # by their source, a row may hold several ones
+    counted: ClassCount | None = None  # where a loader's `classes` came from
     # Filled in where they meet a loss:
     shape: tuple[int | None, ...] | None = None  # with the batch axis; None if even the rank is unknown
     split: Split = "training"

@@ -34,7 +34,7 @@ def test_head_loss_and_labels_are_related_in_any_file(check, tmp_path):
     (finding,) = check(TRAIN, model=MODEL).findings
     assert [(place.role, place.location.path, place.location.line, place.message) for place in finding.related] == [
         ("head", str(tmp_path / "model.py"), 3, "5 units, softmax"),
-        ("loss", str(tmp_path / "train.py"), 4, "CrossEntropyLoss, takes logits"),
+        ("loss", str(tmp_path / "train.py"), 4, "CrossEntropyLoss, takes raw scores (logits)"),
         ("labels", str(tmp_path / "train.py"), 5, "integer class ids, 5 classes, from randint"),
     ]
     assert finding.source_line == "criterion = torch.nn.CrossEntropyLoss()"

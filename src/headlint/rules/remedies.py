@@ -21,7 +21,7 @@ from headlint.repairs import (
     Threshold,
 )
 from headlint.rules import evidence
-from headlint.rules.wording import count, listed, step_name
+from headlint.rules.wording import count, listed, step_name, unless_miscounted
 from headlint.sites import Family, Head, LabelKind, Labels, Loss, Metric, Scale, StepKind, TrainingSite
 from headlint.syntax.nodes import Node
 
@@ -54,7 +54,9 @@ def conform(site: TrainingSite, row: Row, *, units: int | None = None, takes: Sc
     parts += _suit_metrics(site, row, takes)
     if takes is Scale.LOGITS and row.keras_activation == "sigmoid":
         parts += _cut_at_zero(site, head)
-    return _assemble(parts)
+    repair = _assemble(parts)
+    counted = next((labels for labels in site.labels if units and labels.classes == units), None)
+    return repair._replace(advice=repair.advice + unless_miscounted(counted)) if counted else repair
 
 
 def fit_activation(site: TrainingSite) -> Repair:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from headlint.sites import Head, LabelKind, Labels, Loss, Metric, Scale, Step, Use, UseKind
+from headlint.sites import ClassCount, Head, LabelKind, Labels, Loss, Metric, Scale, Step, Use, UseKind
 
 _KINDS = {
     LabelKind.IDS: "integer class ids",
@@ -40,6 +40,21 @@ def labels_are(labels: Labels) -> str:
     return f"{the_labels(labels)} are {_kind(labels)} (from {labels.evidence})"
 
 
+def count_evidence(labels: Labels) -> str:
+    """Where the number of classes came from, as a phrase to follow "from"."""
+    return (_counted(labels) or labels).evidence
+
+
+def unless_miscounted(labels: Labels) -> str:
+    """What to add to advice that rests on the number of classes."""
+    counted = _counted(labels)
+    return f", unless {counted.doubt}" if counted and counted.doubt else ""
+
+
+def _counted(labels: Labels) -> ClassCount | None:
+    return labels.counted if labels.counted and labels.counted.number == labels.classes else None
+
+
 def _kind(labels: Labels) -> str:
     return "0 or 1" if labels.kind is LabelKind.IDS and labels.classes == 2 else _KINDS[labels.kind]
 
@@ -50,12 +65,15 @@ def describe_head(head: Head) -> str:
 
 
 def describe_loss(loss: Loss) -> str:
-    return loss.name if loss.takes is Scale.VALUES else f"{loss.name}, takes {loss.takes.value}"
+    takes = "raw scores (logits)" if loss.takes is Scale.LOGITS else loss.takes.value
+    return loss.name if loss.takes is Scale.VALUES else f"{loss.name}, takes {takes}"
 
 
 def describe_labels(labels: Labels) -> str:
     noun = "label" if labels.kind is LabelKind.MULTI_HOT else "class"
     classes = f", {count(labels.classes, noun)}" if labels.classes else ""
+    if counted := _counted(labels):
+        return f"{_KINDS[labels.kind]}, from {labels.evidence}{classes}, from {counted.evidence}"
     return f"{_KINDS[labels.kind]}{classes}, from {labels.evidence}"
 
 

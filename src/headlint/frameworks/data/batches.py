@@ -14,6 +14,7 @@ from headlint.infer.containers import DictValue, Items
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.stdlib import path_in_project
 from headlint.infer.values import Unknown, Value
+from headlint.sites import ClassCount
 
 _SAVED_COUNT = re.compile(r"Found \d+ [a-z ]+ belonging to (\d+) classes")
 
@@ -48,7 +49,7 @@ def sample_of(run: Interpreter, arrays: Value) -> Value:
     return each_tensor(run, arrays, lambda x: Tensor(shapes.without_first(x.shape), None, x.labels, x.cause))
 
 
-def classes_in_folder(call: Invocation, folder: Value | None) -> int | None:
+def classes_in_folder(call: Invocation, folder: Value | None) -> ClassCount | None:
     """The number of subfolders, if the folder is there to be listed."""
     if (path := path_in_project(call, folder)) is None:
         return None
@@ -57,10 +58,14 @@ def classes_in_folder(call: Invocation, folder: Value | None) -> int | None:
             count = sum(entry.is_dir() and not entry.name.startswith(".") for entry in entries)
     except (OSError, ValueError):
         return None
-    return count if count > 1 else None
+    doubt = f"{path.name}/ holds a stray subfolder: check that first, since each one counts as a class"
+    return ClassCount(count, f"the subfolders of {path.name}/", doubt) if count > 1 else None
 
 
-def classes_in_output(call: Invocation) -> int | None:
+def classes_in_output(call: Invocation) -> ClassCount | None:
     """The count that Keras printed when the running cell was saved, if all of the cell's loaders agree."""
     counts = {int(count) for count in _SAVED_COUNT.findall(call.run.trail[0].source.output)}
-    return count if len(counts) == 1 and (count := counts.pop()) > 1 else None
+    if len(counts) != 1 or (count := counts.pop()) < 2:
+        return None
+    doubt = "the saved output is out of date or counts a stray subfolder: check that first"
+    return ClassCount(count, "the cell's saved output", doubt)

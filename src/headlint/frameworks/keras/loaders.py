@@ -17,7 +17,7 @@ from headlint.infer.calls import Invocation, literal
 from headlint.infer.containers import DictValue, Items, ListValue
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Known, Unknown, Value
-from headlint.sites import LabelKind, Labels
+from headlint.sites import ClassCount, LabelKind, Labels
 
 DATA_SETS: dict[str, tuple[KnownLabels, Shape]] = {
     "mnist": (KnownLabels("MNIST", 10), (None,)),
@@ -90,15 +90,22 @@ def _mode(
     return mode
 
 
-def _class_count(call: Invocation, listed_by: str) -> int | None:
+def _class_count(call: Invocation, listed_by: str) -> ClassCount | None:
     if (listed := call.get(listed_by)) is not None:
-        return literal(call.run.length(listed), int)
+        number = literal(call.run.length(listed), int)
+        return ClassCount(number, f"the list given as {listed_by}") if number else None
     return classes_in_output(call) or classes_in_folder(call, call.get("directory"))
 
 
-def _labels(call: Invocation, parameter: str, mode: str, kind: LabelKind, classes: int | None) -> Labels:
+def _labels(call: Invocation, parameter: str, mode: str, kind: LabelKind, count: ClassCount | int | None) -> Labels:
+    """A plain number of classes is one that the mode itself implies."""
     evidence = f'{"" if call.given(parameter) else "the default "}{parameter}="{mode}"'
-    return Labels(kind, call.node, evidence, classes, mode=setting(call, parameter))
+    counted = count if isinstance(count, ClassCount) else None
+    return Labels(kind, call.node, evidence, _number(count), mode=setting(call, parameter), counted=counted)
+
+
+def _number(count: ClassCount | int | None) -> int | None:
+    return count.number if isinstance(count, ClassCount) else count
 
 
 def _names(call: Invocation, classes: int | None) -> Value:
@@ -115,14 +122,15 @@ def _dataset_from_directory(call: Invocation) -> Value:
     run, mode = call.run, _mode(call, "label_mode", LABEL_MODES)
     source = run.one(call.given("labels") or Known("inferred"))
     is_inferred = literal(source, str) == "inferred"
-    classes = _class_count(call, "class_names") if is_inferred else None
+    count = _class_count(call, "class_names") if is_inferred else None
+    classes = _number(count)
     target: Value = mode if isinstance(mode, Unknown) else Tensor(BATCHED, cause="the loader is given its labels")
     if mode == "categorical":
-        target = Tensor((BATCH, classes), labels=_labels(call, "label_mode", "categorical", LabelKind.ONE_HOT, classes))
+        target = Tensor((BATCH, classes), labels=_labels(call, "label_mode", "categorical", LabelKind.ONE_HOT, count))
     elif mode == "binary":
         target = Tensor((BATCH, 1), labels=_labels(call, "label_mode", "binary", LabelKind.IDS, 2))
     elif mode == "int" and is_inferred:
-        target = Tensor((BATCH,), labels=_labels(call, "label_mode", "int", LabelKind.IDS, classes))
+        target = Tensor((BATCH,), labels=_labels(call, "label_mode", "int", LabelKind.IDS, count))
     has_labels = mode is not None and not (isinstance(source, Known) and source.value is None)
     element: Value = Items([Tensor(BATCHED), target]) if has_labels else Tensor(BATCHED)
     if "batch_size" in call.keywords and call.get("batch_size") is None:
@@ -131,14 +139,15 @@ def _dataset_from_directory(call: Invocation) -> Value:
     return Items([dataset, dataset]) if call.literal(str, "subset") == "both" else dataset
 
 
-def _flow(call: Invocation, mode: str | Unknown | None, classes: int | None) -> Pipeline:
+def _flow(call: Invocation, mode: str | Unknown | None, count: ClassCount | int | None) -> Pipeline:
+    classes = _number(count)
     target: Value = (
         mode if isinstance(mode, Unknown) else Tensor(BATCHED, cause="they come from a data frame's columns")
     )
     if mode == "categorical":
-        target = Tensor((BATCH, classes), labels=_labels(call, "class_mode", "categorical", LabelKind.ONE_HOT, classes))
+        target = Tensor((BATCH, classes), labels=_labels(call, "class_mode", "categorical", LabelKind.ONE_HOT, count))
     elif isinstance(mode, str) and mode in ("binary", "sparse"):
-        target = Tensor((BATCH,), labels=_labels(call, "class_mode", mode, LabelKind.IDS, classes))
+        target = Tensor((BATCH,), labels=_labels(call, "class_mode", mode, LabelKind.IDS, count))
     element = Tensor(BATCHED) if mode is None else Items([Tensor(BATCHED), target])
     return Pipeline(element, num_classes=size_value(classes), class_indices=_names(call, classes))
 
@@ -149,8 +158,8 @@ def _flow_from_directory(call: Invocation) -> Value:
 
 def _flow_from_dataframe(call: Invocation) -> Value:
     mode = _mode(call, "class_mode", DATAFRAME_CLASS_MODES)
-    classes = literal(call.run.length(call["classes"]), int) if call.get("classes") else classes_in_output(call)
-    pipeline = _flow(call, mode, 2 if mode == "binary" else classes)
+    count = _class_count(call, "classes") if call.get("classes") else classes_in_output(call)
+    pipeline = _flow(call, mode, 2 if mode == "binary" else count)
     if isinstance(pipeline.element, Items):
         target = pipeline.element.values[1]
         if isinstance(target, Tensor) and target.labels and target.labels.kind is LabelKind.ONE_HOT:

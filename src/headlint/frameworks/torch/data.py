@@ -85,7 +85,9 @@ for _name, _known in DATA_SETS.items():
 
 
 def _new_image_folder(call: Invocation) -> None:
-    _labelled_images(call, Labels(LabelKind.IDS, call.node, "ImageFolder", classes_in_folder(call, call.get("root"))))
+    counted = classes_in_folder(call, call.get("root"))
+    classes = counted.number if counted else None
+    _labelled_images(call, Labels(LabelKind.IDS, call.node, "ImageFolder", classes, counted=counted))
 
 
 _define_vision_set("ImageFolder", Builtin(_new_image_folder, "self root transform target_transform"))

@@ -6,7 +6,7 @@ from headlint import cheatsheet
 from headlint.repairs import Repair, SetArgument
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
-from headlint.rules.wording import labels_are
+from headlint.rules.wording import count_evidence, labels_are
 from headlint.sites import Family, Head, LabelKind, Labels, TrainingSite, UseKind
 
 
@@ -22,7 +22,8 @@ def check(site: TrainingSite) -> Iterator[Fault]:
             problem = f"the last layer has a single unit, but {labels_are(labels)}, with a column for each class"
         elif (labels.classes or 0) > 2:
             problem = (
-                f"{loss.name} tells two classes apart, but the labels have {labels.classes} (from {labels.evidence})"
+                f"{loss.name} tells two classes apart, but the labels have {labels.classes} "
+                f"(from {count_evidence(labels)})"
             )
         elif units and units > 1 and evidence.is_one_column(labels, site):
             problem = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from headlint.repairs import Repair, SetArgument
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
-from headlint.rules.wording import count, the_labels
+from headlint.rules.wording import count, count_evidence, the_labels, unless_miscounted
 from headlint.sites import Head, LabelKind, Labels, TrainingSite
 
 
@@ -34,9 +34,9 @@ def _mismatch(head: Head, units: int, labels: Labels, noun: str) -> Fault:
     changes = (SetArgument(head.units_setting, labels.classes),) if head.units_setting else ()
     return Fault(
         f"the last layer has {count(units, 'unit')}, but {the_labels(labels)} have {count(labels.classes, noun)} "
-        f"(from {labels.evidence})",
+        f"(from {count_evidence(labels)})",
         remedies.units_place(head),
-        Repair(f"give it {count(labels.classes, 'unit')}", changes),
+        Repair(f"give it {count(labels.classes, 'unit')}{unless_miscounted(labels)}", changes),
         labels=labels,
     )
 
