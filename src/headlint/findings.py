@@ -51,6 +51,7 @@ class Finding(NamedTuple):
     source_line: str  # the first line of the location
     fix: Fix
     related: tuple[Related, ...] = ()
+    framework: str | None = None  # of its training site
 
     @property
     def message(self) -> str:

@@ -2,7 +2,17 @@ import re
 
 import pytest
 from rich.cells import cell_len
-from samples import MODEL, SIGMOID, SOFTMAX, TRAIN, UNKNOWN_HEAD, notebook, posix_only, without_colour
+from samples import (
+    MODEL,
+    READS_PROBABILITIES,
+    SIGMOID,
+    SOFTMAX,
+    TRAIN,
+    UNKNOWN_HEAD,
+    notebook,
+    posix_only,
+    without_colour,
+)
 
 pytestmark = posix_only
 
@@ -30,6 +40,13 @@ def test_a_terminal_gets_source_evidence_harm_and_diff(project):
         r"headlint rule HL101\n",
     ]
     assert [part for part in expected if not re.search(part, output)] == []
+
+
+def test_the_harm_is_that_of_the_framework_in_use(project):
+    in_torch = READS_PROBABILITIES.replace("Softmax(dim=1)", "Sigmoid()")
+    project.write({"a.py": SIGMOID, "b.py": in_torch})
+    outputs = [project.run("check", "--output-format", "full", name).stdout for name in ("a.py", "b.py")]
+    assert [("HL101" in output, "In PyTorch" in output) for output in outputs] == [(True, False), (True, True)]
 
 
 def test_a_place_in_a_notebook_is_given_in_words(project):

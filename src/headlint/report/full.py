@@ -18,7 +18,7 @@ from headlint.rules.catalogue import RULES
 from headlint.source.documents import Document, read_document
 from headlint.source.text import Source
 
-_HARMS = {rule.code: rule.harm for rule in RULES}
+_RULES = {rule.code: rule for rule in RULES}
 _HOW_TO_APPLY = {
     "safe": "this fix is safe, and --fix writes it",
     "unsafe": "review this fix first; --fix --unsafe-fixes writes it",
@@ -62,7 +62,7 @@ class _Block:
         yield from self._heading()
         yield from self._snippets()
         yield self._gutter.row()
-        yield from self._note("why", _HARMS.get(finding.code, ""))
+        yield from self._note("why", _RULES[finding.code].harm_for(finding.framework))
         yield from self._note("fix", finding.fix.message)
         if diff := list(self._diff()):
             yield from (self._gutter.row(), *diff, self._gutter.row())

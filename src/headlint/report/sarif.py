@@ -28,7 +28,7 @@ def render(findings: Sequence[Finding]) -> str:
             "id": rule.code,
             "name": rule.name,
             "shortDescription": {"text": rule.summary[:_LONGEST_DESCRIPTION]},
-            "fullDescription": {"text": f"{rule.summary} {rule.harm}"[:_LONGEST_DESCRIPTION]},
+            "fullDescription": {"text": f"{rule.summary} {rule.harm_for()}"[:_LONGEST_DESCRIPTION]},
             "help": {"text": page(rule), "markdown": page(rule)},
             "defaultConfiguration": {"level": rule.severity, "enabled": rule.enabled},
         }

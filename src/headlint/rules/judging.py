@@ -45,7 +45,8 @@ def judge(analysis: Analysis, project: Project, entry: Path) -> tuple[list[Findi
     for place, mistake in _mistakes(_after_head_repairs(upheld), entry):
         rule, site, fault = mistake[0]
         plan = planner.plan([(charge.site, charge.fault.repair) for charge in mistake])
-        findings[rule.code, fault.at] = _finding(rule, fault, place, plan, places.related(site, fault, plan.readers))
+        finding = _finding(rule, fault, place, plan, places.related(site, fault, plan.readers))
+        findings[rule.code, fault.at] = finding._replace(framework=site.framework)
         for charge in mistake:
             codes[charge.site].add(rule.code)
     for name, fault in misnamed:

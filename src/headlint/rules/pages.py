@@ -31,7 +31,7 @@ def page(rule: Rule, level: int = 1) -> str:
         f"{title}# What it finds",
         rule.summary,
         f"{title}# Why it hurts",
-        rule.harm,
+        rule.harm_for(),
     ]
     for framework, example in rule.examples.items():
         parts += [

@@ -40,6 +40,11 @@ class Rule(NamedTuple):
     examples: Mapping[Framework, Example]
     check: Callable[[TrainingSite], Iterable[Fault]] | None = None  # None if it does not look at sites
     explains: tuple[str, ...] = ()  # codes that describe the same mistake, and that its repair settles too
+    harm_in: tuple[tuple[Framework, str], ...] = ()  # what follows `harm`, and holds in one framework alone
+
+    def harm_for(self, framework: str | None = None) -> str:
+        """Why it hurts in this framework, or in each."""
+        return " ".join([self.harm, *(text for where, text in self.harm_in if framework in (None, where))])
 
     @property
     def name(self) -> str:

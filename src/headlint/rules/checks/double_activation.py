@@ -56,8 +56,8 @@ RULE = Rule(
     severity="warning",
     summary="Probabilities reach a loss that takes logits, or the output's activation is applied twice in a row.",
     harm="A loss that takes logits applies the softmax or sigmoid itself. Applied twice, it flattens the scores: "
-    "the loss stays high however good the model is, and accuracy suffers when there are many classes. Keras on "
-    "TensorFlow recovers the logits and only warns, but its other backends do not.",
+    "the loss stays high however good the model is, and accuracy suffers when there are many classes.",
+    harm_in=(("keras", "Keras on TensorFlow recovers the logits and only warns, but its other backends do not."),),
     fix_safety="In Keras `from_logits=True` is removed, which is safe. In PyTorch the activation is removed, so the "
     "model returns logits. That is safe unless other code reads its output as probabilities, or a file that "
     "imports the model might. Where the logits are in a variable of their own, the loss can get that instead.",

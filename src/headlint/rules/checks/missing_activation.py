@@ -64,8 +64,11 @@ RULE = Rule(
     severity="error",
     summary="Logits reach a loss that takes probabilities or log-probabilities, or log-probabilities reach one that "
     "takes probabilities.",
-    harm="The loss computes nonsense. Keras clips the scores without an error, and accuracy can stay near chance. "
-    "PyTorch's `BCELoss` raises, while `NLLLoss` and `KLDivLoss` fall without bound and learn poorly.",
+    harm="The loss computes nonsense.",
+    harm_in=(
+        ("keras", "Keras clips the scores without an error, and accuracy can stay near chance."),
+        ("torch", "PyTorch's `BCELoss` raises, while `NLLLoss` and `KLDivLoss` fall without bound and learn poorly."),
+    ),
     fix_safety="In Keras the loss gets `from_logits=True` or the layer gets its activation, whichever suits the "
     "code that reads the output. In PyTorch the loss becomes `BCEWithLogitsLoss` or `CrossEntropyLoss`. These are "
     "safe, except for a KL divergence, and for several Keras units under a binary loss with no multi-hot labels.",

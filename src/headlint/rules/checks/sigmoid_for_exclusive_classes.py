@@ -42,8 +42,14 @@ RULE = Rule(
     severity="warning",
     summary="A sigmoid over two or more units, where the loss or the labels show that exactly one class is right.",
     harm="Sigmoid answers a separate yes-or-no question for each unit. The model usually still trains, but its "
-    "scores do not sum to 1, so they are not the probabilities of the classes. In PyTorch the loss also stays high, "
-    "because `CrossEntropyLoss` applies a softmax of its own to the squashed scores.",
+    "scores do not sum to 1, so they are not the probabilities of the classes.",
+    harm_in=(
+        (
+            "torch",
+            "In PyTorch the loss also stays high, because `CrossEntropyLoss` applies a softmax of its own "
+            "to the squashed scores.",
+        ),
+    ),
     fix_safety="In Keras the sigmoid becomes a softmax; in PyTorch, or under `from_logits=True`, it is removed. "
     "That is safe under a categorical loss, unless other code compares the output with a threshold or, where the "
     "sigmoid is removed, reads it as probabilities. Under binary cross-entropy the loss changes too, which is "
