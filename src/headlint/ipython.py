@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import traceback
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from headlint.checker import Session
 from headlint.config import UNREADABLE, Configuration, Options, UsageError
-from headlint.findings import FileReport, Location
+from headlint.findings import FileReport, Finding, Location
 from headlint.project import Project, find_root
 from headlint.report import full
 from headlint.report.summary import bug_report
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
 _NOTEBOOK_WIDTH = 100
+_LIKENESS = 0.8  # the share of words in common from which one cell counts as an edit of another
 _watchers: WeakKeyDictionary[InteractiveShell, _Watcher] = WeakKeyDictionary()
 
 
@@ -56,6 +59,25 @@ class _Cells(full.Sources):
             return f"In [{location.cell}], line {location.line}"
         return super().name(location)
 
+    def was_corrected(self, finding: Finding) -> bool:
+        """Whether a cell was edited and run again without something that the finding rests on."""
+        marked = [(finding.location, finding.source_line)]
+        marked += [(related.location, related.source_line) for related in finding.related]
+        return any(
+            self._was_edited_out(line[place.column - 1 : place.end_column - 1], place.cell)
+            for place, line in marked
+            if place.path == str(self.path) and place.cell
+        )
+
+    def _was_edited_out(self, code: str, cell: int) -> bool:
+        old = self.texts[cell - 1]
+        matcher = SequenceMatcher(b=re.findall(r"\w+", old), autojunk=False)
+        for new in reversed(self.texts[cell:]):
+            matcher.set_seq1(re.findall(r"\w+", new))
+            if matcher.quick_ratio() >= _LIKENESS:
+                return new.count(code) < old.count(code)
+        return False
+
 
 class _Watcher:
     def __init__(self, history: Any) -> None:
@@ -85,16 +107,20 @@ class _Watcher:
                 self._cells.texts.append(text)
                 report = self._session.add_cell(text)
             if report:
-                self._show(report)
+                self._show(report, looking_back=not coming)
         except Exception:  # the user's cell must run, whatever happens here
             self._show_crash(traceback.format_exc())
 
-    def _show(self, report: FileReport) -> None:
+    def _show(self, report: FileReport, *, looking_back: bool) -> None:
         if report.crash:
             self._show_crash(report.crash)
         findings = [finding for finding in merge_findings([report]) if finding.code in self._codes]
         new = [finding for finding in findings if (finding.code, finding.location) not in self._shown]
         self._shown.update((finding.code, finding.location) for finding in new)
+        if looking_back:
+            # The history holds each version of a cell, and each time that it was run.
+            live = (finding for finding in new if not self._cells.was_corrected(finding))
+            new = list({(finding.problem, finding.source_line): finding for finding in live}.values())
         if new:
             # A notebook is no terminal, yet it draws colours.
             terminal = Terminal.of(sys.stderr) if sys.stderr.isatty() else Terminal.sized(_NOTEBOOK_WIDTH)

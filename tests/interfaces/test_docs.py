@@ -1,11 +1,13 @@
 """The manual shows what the command prints. `python tests/interfaces/test_docs.py` brings it up to date."""
 
+import json
 import re
 import shlex
+import sys
 
 import pytest
 import yaml
-from samples import REPOSITORY, SIGMOID, Folder, posix_only, without_colour
+from samples import HEADLINT, REPOSITORY, SIGMOID, SOFTMAX, Folder, posix_only, without_colour
 
 PAGES = {"README.md": 100, "docs/usage.md": 160}  # and the width of the terminal
 SESSION = re.compile(r"(```console\n\$ headlint (.*)\n)[^`]*(?:`(?!``)[^`]*)*```")
@@ -52,6 +54,27 @@ def test_the_ci_snippets_parse_and_their_commands_run(project):
     commands = re.findall(r"headlint (check[^>\n]*)", "".join(snippets))
     project.write({"a.py": SIGMOID})
     assert ["HL101" in project.run(*command.split()).stdout for command in commands] == [True] * 3
+
+
+def test_the_python_snippet_runs(project):
+    [snippet] = [block for block in blocks("docs/integrations.md", "python") if "import headlint" in block]
+    run = project.write({"src/a.py": SIGMOID}).command(sys.executable, "-c", snippet)
+    finding, preview = run.stdout.splitlines()
+    assert ("a.py 3 HL101 " in finding, preview[:2]) == (True, "1 ")
+    assert project.read("src/a.py") == SIGMOID
+
+
+@posix_only
+def test_the_shell_snippets_for_editors_and_the_guide_run(project):
+    def run(page, start):
+        [line] = [line for line in read(page).splitlines() if line.startswith(start)]
+        return project.command("sh", "-c", line.replace("headlint", shlex.quote(HEADLINT), 1))
+
+    project.write({"src/train.py": SOFTMAX, "buffer": SIGMOID})
+    [finding] = json.loads(run("docs/integrations.md", "headlint check - ").stdout)
+    assert (finding["path"], finding["code"]) == ("src/train.py", "HL101")
+    run("docs/usage.md", "headlint guide --")
+    assert project.run("check", "model.py").stderr == "No findings in 1 training site\n"
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """headlint as users get it: from a git URL or a wheel, into a clean environment. Run with `-m install`."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -92,6 +93,18 @@ def test_the_hooks(project, tmp_path, clone, monkeypatch):
 
     assert "files were modified by this hook" in try_repo("headlint-fix").stdout
     assert (project.read("model.py"), project.read("nb.ipynb")) == (healthy, notebook(SOFTMAX))
+
+
+def test_the_pre_commit_snippet_works_as_pasted(project, tmp_path, clone, monkeypatch):
+    manual = (REPOSITORY / "docs/integrations.md").read_text("utf-8")
+    [snippet] = re.findall(r"```yaml\n(repos:.*?)```", manual, re.DOTALL)
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
+    settings = snippet.replace("HEADLINT_GIT_URL", clone.as_uri())
+    commit(project.write({".pre-commit-config.yaml": settings, "a.py": SIGMOID}))
+    succeed(project, sys.executable, "-m", "pre_commit", "autoupdate")
+    run = project.command(sys.executable, "-m", "pre_commit", "run", "--all-files")
+    assert run.returncode == 1
+    assert "a.py:3:60: HL101" in run.stdout
 
 
 def test_the_script_of_the_github_action(project, tmp_path, clone):

@@ -46,6 +46,19 @@ def test_a_finding_comes_once_before_the_output_of_its_cell(run_cell):
     assert run_cell(f"{HEAD}\n{LOSS}") == "training\n"
 
 
+def test_loading_late_reports_only_what_still_stands_and_only_once(run_cell):
+    for cell in (HEAD, LOSS, HEAD, LOSS):
+        run_cell(cell)
+    output = run_cell("%load_ext headlint")
+    assert output.count("warning[HL101]") == 1
+    assert "--> In [4], line 2\n" in output
+
+    run_cell(HEAD.replace("sigmoid", "softmax"))
+    run_cell(LOSS)
+    assert run_cell("%reload_ext headlint") == ""
+    assert run_cell("print('next')") == "next\n"
+
+
 def test_project_files_and_settings_count(run_cell, project):
     project.write({"model.py": MODEL, "pyproject.toml": '[tool.headlint]\nignore = ["HL101"]'})
     run_cell("%load_ext headlint")
