@@ -35,6 +35,12 @@ def test_on_a_terminal_the_list_says_what_each_rule_finds(project):
     assert max(map(len, listing.splitlines())) <= 70
 
 
+@posix_only
+def test_on_a_terminal_a_right_example_shows_only_what_changes(project):
+    page = without_colour(project.on_terminal("rule", "HL101"))
+    assert re.search(r'Right:\s+- model = .*"sigmoid".*\s+\+ model = .*"softmax".*\s+In PyTorch', page)
+
+
 def test_a_rule_says_how_to_silence_it(project):
     [comment] = re.findall("`(# noqa.*)`", project.run("rule", "HL101").stderr)
     assert project.write({"a.py": SIGMOID.replace("])", f"])  {comment}")}).found() == []

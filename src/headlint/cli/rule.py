@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from difflib import ndiff
 
 from headlint.cli.streams import CLEAN, show, tell
 from headlint.config import UNREADABLE, rule_code
 from headlint.report.terminal import Terminal
 from headlint.rules import RULES
 from headlint.rules.pages import page
+from headlint.rules.rule import Rule
 
 
 def run(arguments: Namespace) -> int:
@@ -19,9 +21,10 @@ def run(arguments: Namespace) -> int:
         tell("For one rule's page, run for example: headlint rule HL101")
     else:
         code = rule_code(arguments.rule)
-        show(_drawn(next(page(rule) for rule in RULES if rule.code == code).rstrip() + "\n", terminal))
+        [rule] = [rule for rule in RULES if rule.code == code]
+        show(_drawn(_with_diffs(rule), terminal) if terminal.width else page(rule))
         if code != UNREADABLE:
-            tell(f"Where the code is meant to be so, put `# noqa: {code}` on its line.")
+            tell(f"If your code is right as it is, put `# noqa: {code}` on the line that is reported.")
     return CLEAN
 
 
@@ -38,14 +41,20 @@ def _index(terminal: Terminal) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _with_diffs(rule: Rule) -> str:
+    """The page, with each right example cut to the lines that change, which are hard to spot in a whole program."""
+    markdown = page(rule)
+    for wrong, right in rule.examples.values():
+        changes = [line for line in ndiff(wrong.splitlines(True), right.splitlines(True)) if line[0] in "-+"]
+        markdown = markdown.replace(f"```python\n{right}```", f"```diff\n{''.join(changes)}```")
+    return markdown
+
+
 def _drawn(markdown: str, terminal: Terminal) -> str:
-    """Formatted for a terminal; as it is for a file or a pipe."""
-    if terminal.width is None:
-        return markdown
     from rich.console import Console
     from rich.markdown import Markdown
 
-    console = Console(width=min(terminal.width, 100), color_system="standard" if terminal.colour else None)
+    console = Console(width=min(terminal.width or 100, 100), color_system="standard" if terminal.colour else None)
     with console.capture() as captured:
         console.print(Markdown(markdown, code_theme="ansi_dark", hyperlinks=False))
     return captured.get()
