@@ -242,3 +242,5 @@ class Analysis:
     consumers: Mapping[Node, set[Call]]
     # Statements that were given up when a budget ran out.
     abandoned: list[Node]
+    # Uses of models that meet no loss, but whose last layer is made by the same code as a site's.
+    twin_uses: tuple[Use, ...] = ()

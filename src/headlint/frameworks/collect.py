@@ -28,7 +28,10 @@ def collect(run: Interpreter) -> Analysis:
     layers = {events[0].layer for events in alike.values()}
     uses = {layer: tuple(_uses(use_events[layer])) for layer in layers}
     sites = [_site(events, uses[events[0].layer]) for events in alike.values()]
-    return Analysis(sites, _misnomers(run, bool(sites)), run.consumers, list(run.abandoned))
+    made_by = {layer.call for layer in layers if layer}
+    twins = [layer for layer in use_events if layer and layer not in layers and layer.call in made_by]
+    twin_uses = tuple(use for layer in twins for use in _uses(use_events[layer]))
+    return Analysis(sites, _misnomers(run, bool(sites)), run.consumers, list(run.abandoned), twin_uses)
 
 
 def _is_moot(event: SiteEvent) -> bool:

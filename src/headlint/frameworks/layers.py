@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from headlint.frameworks import shapes
@@ -26,6 +26,12 @@ def receiver(call: Invocation) -> Instance:
     return found if isinstance(found, Instance) else Instance(call.run, Class("object"))
 
 
+def set_fields(call: Invocation, fields: Mapping[str, Value]) -> None:
+    """Write to `self` in a method, which may be run once for each alternative of its arguments."""
+    for name, value in fields.items():
+        call.run.store(receiver(call).fields, name, value)
+
+
 def training_flag(run: Interpreter) -> Value:
     """Whether models are in training mode: undecided, except that a loss is only ever met in training."""
     return TRAINING.test()
@@ -41,9 +47,8 @@ class LayerTable:
         def register(build: Builder) -> Builder:
             def initialise(call: Invocation) -> None:
                 transform = build(call)
-                layer = receiver(call)
-                layer.fields.update((name, call.keywords[name]) for name in ("name",) if name in call.keywords)
-                layer.fields["transform()"] = Builtin(lambda use: transform(use, _input(use)))
+                set_fields(call, {name: call.keywords[name] for name in ("name",) if name in call.keywords})
+                set_fields(call, {"transform()": Builtin(lambda use: transform(use, _input(use)))})
 
             methods = {
                 "__init__": Builtin(initialise, f"self {parameters}"),

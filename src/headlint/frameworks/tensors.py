@@ -149,6 +149,9 @@ class Tensor(Value):
     def glimpse(self, run: Interpreter) -> None:
         self.note_use(run, UseKind.OTHER, run.place)
 
+    def publish(self, run: Interpreter, depth: int = 2) -> None:
+        self.glimpse(run)
+
     def forget(self) -> None:
         """After a write in place. It is never undone, since knowing less is right on every path."""
         self.trace = self.labels = None
@@ -192,6 +195,7 @@ class Tensor(Value):
 
     def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
         self.glimpse(run)
+        value.publish(run)
         self.forget()
 
     def length(self, run: Interpreter) -> Value:
@@ -273,6 +277,7 @@ class Blank(Tensor):
         self.fill, self.is_untouched = None, False
 
     def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
+        value.publish(run)
         row = run.narrow(value)
         depth = len(index.values) if isinstance(index, Items) else 1
         leaves_classes = depth < len(self.shape) or literal(run.item(index, Const(-1)), slice) == slice(None)

@@ -96,7 +96,7 @@ def constant(value: object) -> Value:
         return TRUE if value else FALSE
     if value is None:
         return NONE
-    too_long = isinstance(value, str | bytes) and len(value) > MAX_LENGTH
+    too_long = isinstance(value, str | bytes | PurePosixPath) and len(str(value)) > MAX_LENGTH
     if too_long or (isinstance(value, int) and abs(value) > MAX_MAGNITUDE):
         return Unknown("it is too large to work out")
     return Const(value)

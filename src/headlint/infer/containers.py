@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from headlint.infer.budgets import MAX_ALTERNATIVES, MAX_LENGTH, MAX_UNROLLED
@@ -50,6 +51,11 @@ class Items(Value):
     @property
     def exact(self) -> bool:
         return self.counted and not any(value.optional for value in self.values)
+
+    @cached_property
+    def size(self) -> int:
+        """How many items it has at any depth, counting a shared one each time."""
+        return sum(1 + value.size if isinstance(value, Items) else 1 for value in self.values)
 
     def __add__(self, other: Items) -> Items:
         if len(self.values) + len(other.values) > MAX_LENGTH:
@@ -135,8 +141,12 @@ class Items(Value):
         for value in self.values:
             value.escape(run)
 
+    def publish(self, run: Interpreter, depth: int = 2) -> None:
+        for value in self.values[-MAX_ALTERNATIVES:] if depth else ():
+            value.publish(run, depth - 1)
+
     def merge(self, other: Value, condition: Condition) -> Value | None:
-        if not isinstance(other, Items):
+        if not isinstance(other, Items) or self.size > MAX_LENGTH:
             return None
         mine, theirs = self.values, other.values
         if len(mine) == len(theirs):
@@ -216,6 +226,9 @@ class ListValue(Value):
         items = self.items(run)
         self.replace(run, run.some(Unknown(_HANDED_OVER)))
         items.escape(run)
+
+    def publish(self, run: Interpreter, depth: int = 2) -> None:
+        self._cells["items"].publish(run, depth)
 
 
 SEQUENCE_METHODS = Table()
@@ -369,6 +382,9 @@ class DictValue(Value):
         unknown = Unknown(_HANDED_OVER)
         self.set_item(run, next((key for key in self.entries if isinstance(key, Unknown)), unknown), unknown)
         values.escape(run)
+
+    def publish(self, run: Interpreter, depth: int = 2) -> None:
+        Items(self.entries.values()).publish(run, depth)
 
 
 def _key(value: Value) -> Hashable:

@@ -28,6 +28,7 @@ def _f_string(run: Interpreter, node: nodes.FString, scope: Scope) -> Value:
     parts = [Const(part) if isinstance(part, str) else run.narrow(run.evaluate(part, scope)) for part in node.parts]
     known = [str(part.value) for part in parts if isinstance(part, Known)]
     if node.formatted or len(known) < len(parts):
+        Items(parts).publish(run)
         return Unknown("it is text that is put together at run time")
     return constant("".join(known))
 
@@ -80,6 +81,7 @@ def _unpacked(call: Invocation, starred: list[Any]) -> Invocation:
     for index, star, value in reversed(starred):
         if star == "*":
             items = run.items(value)
+            run.spend(len(items.values))
             if items.exact:
                 call.positional[index:index] = items.values
             else:

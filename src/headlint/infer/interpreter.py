@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from headlint.infer import comparisons, expressions, statements
-from headlint.infer.budgets import STEPS_PER_FILE, STEPS_PER_STATEMENT, BudgetSpent
+from headlint.infer.budgets import STEPS_PER_CHARACTER, STEPS_PER_FILE, STEPS_PER_STATEMENT, BudgetSpent
 from headlint.infer.calls import Invocation
 from headlint.infer.constants import Const
 from headlint.infer.containers import Items, ListValue
@@ -79,7 +79,8 @@ class Interpreter(Paths):
     def within_budget(self, node: Node, action: Callable[[], object], steps: int = STEPS_PER_STATEMENT) -> bool:
         """Do an action on a budget of its own, and say whether it was finished."""
         outer = self.steps_left, self.trail, self.frames, self.uncounted_loops
-        self.steps_left = granted = min(steps, self.steps_in_reserve)
+        allowance = STEPS_PER_CHARACTER * (node.end - node.start)  # its own, whatever others have spent
+        self.steps_left = granted = min(steps, max(self.steps_in_reserve, allowance))
         self.trail, self.frames, self.uncounted_loops = [unwritten_call(node)], [], 0
         events = len(self.events)
         try:

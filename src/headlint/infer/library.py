@@ -80,6 +80,7 @@ class External(Value):
             result.made_by, result.handed = call.node, (*call.positional, *call.keywords.values())
             for argument in result.handed:
                 argument.glimpse(call.run)
+                argument.publish(call.run)
             return result
         call.spelling, call.callee = self.origin or call.spelling, self.name
         return found.call(call)

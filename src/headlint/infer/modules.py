@@ -108,7 +108,7 @@ class Modules:
         self.entry = entry
         self.added: list[Path] = []  # to `sys.path`
         self.loaded: dict[Path, Module] = {}
-        self._searching: set[tuple[Scope, str]] = set()
+        self._searched: dict[str, set[Scope]] = {}  # for each name being sought, where it is no use looking again
 
     def absolute(self, dotted: str, importer: Path) -> Value:
         top, *rest = dotted.split(".")
@@ -155,14 +155,19 @@ class Modules:
 
     def from_stars(self, scope: Scope, name: str) -> Value | None:
         """What the star imports of a scope's module bind to a name."""
-        search = scope.globals, name
-        if search in self._searching:
+        is_outermost = name not in self._searched
+        searched = self._searched.setdefault(name, set())
+        if scope.globals in searched:
             return None
-        self._searching.add(search)
+        searched.add(scope.globals)
         try:
-            return next(filter(None, (self._exported(star, name) for star in reversed(scope.globals.stars))), None)
+            found = next(filter(None, (self._exported(star, name) for star in reversed(scope.globals.stars))), None)
+            if found or not scope.globals.stars:
+                searched.remove(scope.globals)
+            return found
         finally:
-            self._searching.remove(search)
+            if is_outermost:
+                del self._searched[name]
 
     def _exported(self, module: Value, name: str) -> Value | None:
         if isinstance(module, External):

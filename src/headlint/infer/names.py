@@ -10,7 +10,7 @@ from headlint.infer.constants import Const
 from headlint.infer.containers import ListValue
 from headlint.infer.library import External
 from headlint.infer.modules import Imported, Module
-from headlint.infer.objects import Class, Function
+from headlint.infer.objects import Class, Function, erase
 from headlint.infer.scopes import Scope
 from headlint.infer.values import Unknown, Value
 from headlint.syntax import nodes
@@ -71,5 +71,8 @@ def forget(run: Interpreter, names: Iterable[str], scope: Scope, cause: str) -> 
             mentioned = set(IDENTIFIER.findall(value.node.text)) - seen
             pending += mentioned
             seen |= mentioned
-        elif value is not None and not isinstance(value, External | Imported | Module):
+        elif value is None:
+            run.store(scope.variables, ("unbound", name), Unknown(cause))
+        elif not isinstance(value, External | Imported | Module):
+            erase(run, value, cause)
             bind(run, name, Unknown(cause), scope)

@@ -11,7 +11,7 @@ from headlint.infer.calls import Bound, Builtin, Invocation, Table
 from headlint.infer.constants import Const
 from headlint.infer.containers import DictValue, Items
 from headlint.infer.scopes import Scope
-from headlint.infer.values import ABSENT, NONE, TRUE, Known, Unknown, UnknownInteger, Value, without
+from headlint.infer.values import ABSENT, NONE, TRUE, Known, Unknown, UnknownInteger, Value, leaves, without
 from headlint.syntax.nodes import ClassDef, Expr, FunctionDef, Lambda
 
 if TYPE_CHECKING:
@@ -45,7 +45,10 @@ class Function(Value):
     def call(self, call: Invocation) -> Value:
         run = call.run
         if len(run.frames) >= MAX_CALL_DEPTH or run.frames.count(self.node) >= MAX_RECURSION:
-            return call.opaque(f"the calls that lead to {self.name} are nested too deeply to follow")
+            cause = f"the calls that lead to {self.name} are nested too deeply to follow"
+            for argument in (*call.positional, *call.keywords.values()):
+                erase(run, argument, cause)
+            return call.opaque(cause)
         scope = self.scope.child(run.cells())
         scope.function = self
         self._bind_arguments(call, scope)
@@ -271,6 +274,14 @@ class Instance(Value):
     def escape(self, run: Interpreter) -> None:
         if isinstance(hook := self.type.find("__escape__"), Builtin):
             run.call(hook, self)
+
+
+def erase(run: Interpreter, value: Value, cause: str) -> None:
+    """Make an object unknown under all its names, as code of the project that was not followed may change it."""
+    for leaf in leaves(value):
+        if isinstance(leaf, Instance):
+            for name in list(leaf.fields):
+                run.store(leaf.fields, name, Unknown(cause))
 
 
 class Super(Value):

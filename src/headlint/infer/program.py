@@ -65,13 +65,15 @@ class Program:
     def _visit(self, function: Function) -> None:
         owner = function.scope.defines
         if owner is None:
-            self.run.call_blindly(function)
+            self.run.call_blindly(function).publish(self.run)
         elif function.name == "__init__":
             self.run.call_blindly(owner)
         else:
             member = function.scope.variables.get(function.name)
             method: Value = member if isinstance(member, Descriptor) and member.kind != "property" else function
-            self.run.call_blindly(method.bind(self._instance(owner, function.node)))
+            result = self.run.call_blindly(method.bind(self._instance(owner, function.node)))
+            if "predict" in function.name:  # a framework calls the others, and only passes their results on
+                result.publish(self.run)
 
     def _instance(self, owner: Class, method: Node) -> Value:
         """The program's latest object of a class, or else one made with unknown arguments."""

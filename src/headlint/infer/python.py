@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 
+from headlint.infer.budgets import MAX_LENGTH
 from headlint.infer.calls import Bound, Builtin, Invocation, Table, first_argument, literal
 from headlint.infer.constants import Const, compute
 from headlint.infer.containers import DictValue, Items, ListValue, Range, new_dict, reordered
@@ -19,9 +20,6 @@ _PLAIN_TYPES: dict[type[Value], type] = {Items: tuple, Range: range, ListValue: 
 
 BUILTINS.add("object", Class("object"))
 BUILTINS.define("exit quit")(lambda call: EXITED)
-BUILTINS.define("print display repr format id open input any all hash dir")(
-    lambda call: Unknown("it is only known at run time")
-)
 BUILTINS.define("len", "value")(lambda call: call.run.length(call.given("value") or Items([])))
 BUILTINS.define("bool", "value")(lambda call: call.run.truth(call.given("value") or FALSE))
 BUILTINS.define("sum", "items")(lambda call: call.run.item(_contents(call), Const(0)).vague())
@@ -43,7 +41,10 @@ def _contents(call: Invocation) -> Items:
 def _define_pure(name: str) -> None:
     def handler(call: Invocation) -> Value:
         subject = call.run.one(first_argument(call))
+        digits = literal(call.run.one(call.positional[-1]), int) if name == "round" and call.positional[1:] else 0
         if isinstance(subject, Known):
+            if digits and digits < -MAX_LENGTH:  # Python would work out that power of ten
+                return subject.vague()
             result = compute(call, getattr(builtins, name))
             # A cast that changes nothing keeps the literal's place, for a fix to edit.
             return subject if isinstance(result, Known) and repr(result.value) == repr(subject.value) else result
@@ -58,6 +59,12 @@ for _name in ("int", "float", "str", "abs", "min", "max", "round"):
     _define_pure(_name)
 for _name in ("staticmethod", "classmethod", "property"):
     BUILTINS.define(_name)(lambda call, kind=_name: Descriptor(kind, first_argument(call)))
+
+
+@BUILTINS.define("print display repr format id open input any all hash dir")
+def _at_run_time(call: Invocation) -> Value:
+    Items(call.positional).publish(call.run, 3)
+    return Unknown("it is only known at run time")
 
 
 @BUILTINS.define("range")

@@ -79,6 +79,9 @@ class Value:
     def glimpse(self, run: Interpreter) -> None:
         """Note that code which we cannot read has seen this value, though it would not change it."""
 
+    def publish(self, run: Interpreter, depth: int = 2) -> None:
+        """Note that somebody may read this value, or what it holds: it is printed, saved or given to a caller."""
+
     def merge(self, other: Value, condition: Condition) -> Value | None:
         """One value for `self if condition else other`, where no Branch is needed."""
         return None
@@ -133,6 +136,10 @@ class Branch(Value):
 
     def escape(self, run: Interpreter) -> None:
         run.split(self, lambda value: value.escape(run))
+
+    def publish(self, run: Interpreter, depth: int = 2) -> None:
+        for side in (self.then, self.otherwise):
+            side.publish(run, depth)
 
 
 def choose(condition: Condition, then: Value, otherwise: Value) -> Value:
@@ -235,6 +242,7 @@ class Unknown(Value):
         return self.part(("item", repr(index.value))) if isinstance(index, Known) else self.vague()
 
     def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
+        value.publish(run)
         if isinstance(index, Known) and isinstance(index.value, str):
             key = "item", repr(index.value)
             self.part(key)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from headlint.frameworks import shapes
 from headlint.frameworks.data.frames import Frame
 from headlint.frameworks.data.literals import to_array
-from headlint.frameworks.layers import receiver
+from headlint.frameworks.layers import receiver, set_fields
 from headlint.frameworks.tensors import RowNumbers, Tensor
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.containers import DictValue, Items, ListValue
@@ -136,7 +136,7 @@ def _encoder(names: str, parameters: str = "") -> Callable[[Encoding], Encoding]
     def register(encode: Encoding) -> Encoding:
         def remember(call: Invocation) -> None:
             given = dict(zip(parameters.split(), call.positional[1:], strict=False))
-            receiver(call).fields.update(given | call.keywords)
+            set_fields(call, given | call.keywords)
 
         def transform(call: Invocation) -> Value:
             data = call.run.one(first_argument(call.without_receiver()))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from headlint.frameworks.layers import forward_to, receiver
+from headlint.frameworks.layers import forward_to, receiver, set_fields
 from headlint.frameworks.observations import LossKind, compute_loss, setting
 from headlint.frameworks.tensors import Cost, as_tensor
 from headlint.infer.calls import Builtin, Invocation
@@ -108,7 +108,7 @@ def _register(row: Row) -> None:
         loss = _described(call, row, row.class_name)
         if isinstance(loss, Loss):
             loss.built, loss.built_in = call.node if call.written else None, receiver(call).type.scope is not None
-        receiver(call).fields["loss()"] = applying(loss)
+        set_fields(call, {"loss()": applying(loss)})
 
     LIBRARY.define(row.functions, f"y_true y_pred {row.parameters}", "keras.losses keras.backend keras.ops")(function)
     methods = LIBRARY.library_class(row.class_name, LOSS, within="keras.losses").methods

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from headlint.frameworks.layers import receiver
+from headlint.frameworks.layers import receiver, set_fields
 from headlint.infer.calls import Invocation
 from headlint.infer.objects import Instance
 from headlint.infer.stdlib import LIBRARY
@@ -30,7 +30,7 @@ def _new_tuner(call: Invocation) -> None:
     builder = call["hypermodel"]
     if isinstance(builder, Instance):
         builder = call.run.attribute(builder, "build")
-    receiver(call).fields["model"] = call.run.call(builder, Unknown("the tuner chooses it"))
+    set_fields(call, {"model": call.run.call(builder, Unknown("the tuner chooses it"))})
 
 
 @TUNER.methods.define("search")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from headlint.frameworks.data.batches import batch_of, classes_in_folder, each_tensor, sample_of
 from headlint.frameworks.data.sklearn import KnownLabels
-from headlint.frameworks.layers import receiver
+from headlint.frameworks.layers import receiver, set_fields
 from headlint.frameworks.tensors import Tensor, any_subset
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue
@@ -110,11 +110,11 @@ LOADER = LIBRARY.library_class("DataLoader", within="torch.utils.data")
 
 @LOADER.methods.define("__init__", "self dataset batch_size shuffle sampler batch_sampler num_workers collate_fn")
 def _new_loader(call: Invocation) -> None:
-    fields = receiver(call).fields
-    fields["dataset"] = call.given("dataset") or Unknown("no data set is given")
+    fields = {"dataset": call.given("dataset") or Unknown("no data set is given")}
     for name in ("batch_size", "sampler", "batch_sampler", "collate_fn"):
         if name in call.keywords:
             fields[name] = call.keywords[name]
+    set_fields(call, fields)
 
 
 @LOADER.methods.define("__iter__")

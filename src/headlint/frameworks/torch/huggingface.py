@@ -5,7 +5,7 @@ from __future__ import annotations
 from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.keras.models import functional_model
-from headlint.frameworks.layers import project, projection, receiver
+from headlint.frameworks.layers import project, projection, receiver, set_fields
 from headlint.frameworks.observations import LossKind, SiteEvent
 from headlint.frameworks.tensors import Cost, Tensor
 from headlint.frameworks.torch.modules import MODULE
@@ -109,10 +109,10 @@ def _predictions(call: Invocation, trainer: Instance) -> Output:
 
 @TRAINER.methods.define("__init__", "self model")
 def _new_trainer(call: Invocation) -> None:
-    fields = receiver(call).fields
-    fields["model"] = call.given("model") or call.run.call(call["model_init"])
+    fields = {"model": call.given("model") or call.run.call(call["model_init"])}
     if not call.keywords.get("preprocess_logits_for_metrics"):
         fields["compute_metrics"] = call.given("compute_metrics") or Unknown("no metrics are computed")
+    set_fields(call, fields)
 
 
 @TRAINER.methods.define("train evaluate predict")

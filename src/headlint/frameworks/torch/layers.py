@@ -10,7 +10,7 @@ from headlint.frameworks.layers import (
     pooled,
     project,
     projection,
-    receiver,
+    set_fields,
     step_layer,
     unchanged,
 )
@@ -78,7 +78,7 @@ def _softmax(call: Invocation) -> Transform:
 @LAYERS.define("Bilinear", "in1_features in2_features out_features")
 def _linear(call: Invocation) -> Transform:
     layer = projection(call, "out_features")
-    receiver(call).fields["out_features"] = size_value(layer.units)
+    set_fields(call, {"out_features": size_value(layer.units)})
     return lambda use, x: project(use.run, layer, shapes.with_last(x.shape, layer.units))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from headlint.frameworks.layers import forward_to, receiver
+from headlint.frameworks.layers import forward_to, receiver, set_fields
 from headlint.frameworks.observations import LossKind, SiteEvent, compute_loss
 from headlint.frameworks.tensors import METHODS, Cost, Tensor
 from headlint.frameworks.torch.modules import MODULE
@@ -54,7 +54,7 @@ def define_loss_class(name: str, kind: LossKind, within: str, built_in: bool = F
         loss = kind.loss(name, call.spelling)
         loss.built = call.node if call.written else None
         loss.built_in = built_in or receiver(call).type.scope is not None
-        receiver(call).fields["loss()"] = Builtin(lambda use: compute(use, loss), "input target")
+        set_fields(call, {"loss()": Builtin(lambda use: compute(use, loss), "input target")})
 
     methods = LIBRARY.library_class(name, MODULE, within=within).methods
     methods.define("__init__")(initialise)

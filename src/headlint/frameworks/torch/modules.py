@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from headlint.frameworks.layers import forward_to, receiver, through, training_flag
+from headlint.frameworks.layers import forward_to, receiver, set_fields, through, training_flag
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
 from headlint.infer.constants import Const
 from headlint.infer.containers import DictValue, Items, ListValue, Span, new_dict
@@ -91,7 +91,8 @@ def _add_layer(call: Invocation) -> None:
 @SEQUENTIAL.methods.define("__setattr__", "self name module")
 def _set_layer(call: Invocation) -> None:
     value = call.positional[2]
-    if any(leaf.is_a(MODULE) for leaf in leaves(value)):
+    replaced = receiver(call).fields.get(call.literal(str, "name"), value)
+    if any(leaf.is_a(MODULE) for leaf in (*leaves(value), *leaves(replaced))):
         _add_layer(call)
     else:
         call.run.store(receiver(call).fields, call.literal(str, "name"), value)
@@ -105,7 +106,7 @@ def _forward(call: Invocation) -> Value:
 @MODULE_LIST.methods.define("__init__", "self modules")
 def _new_module_list(call: Invocation) -> None:
     given = call.get("modules")
-    receiver(call).fields["layers()"] = ListValue(call.run, call.run.items(given) if given else Items([]))
+    set_fields(call, {"layers()": ListValue(call.run, call.run.items(given) if given else Items([]))})
 
 
 def _get_item(call: Invocation) -> Value:

@@ -16,7 +16,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     head, loss = pair
     has_class_axis = head.axis is not None or head.rank != 1
     columns = evidence.labels_of(site, LabelKind.ONE_HOT, LabelKind.MULTI_HOT) if has_class_axis else []
-    if labels := next((each for each in columns if each.classes not in (None, units)), None):
+    if labels := next((each for each in columns if each.classes not in (None, 0, units)), None):
         fault = _mismatch(head, units, labels, "column")
         if any(other.classes == units for other in columns):
             fault = fault._replace(at=labels.place, repair=Repair(f"encode every split with {units} columns"))
@@ -24,6 +24,8 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     elif loss.family.is_categorical and (ids := evidence.labels_of(site, LabelKind.IDS)):
         # A split may lack the last classes, and one spare unit often stands for padding or background.
         labels = max(ids, key=lambda each: each.classes or 0)
+        if labels.classes and labels.classes < units and all(each.split != "training" for each in ids):
+            return
         if labels.classes and labels.classes > 1 and not 0 <= units - labels.classes <= 1:
             fault = _mismatch(head, units, labels, "class")
             yield fault._replace(severity="warning") if units > labels.classes else fault
