@@ -22,9 +22,10 @@ def compare(program, framework, folder, *, may_raise=False):
     run, meetings = watch(program, framework)
     assert meetings, f"the loss was never reached: {run.error!r}"
     assert may_raise or run.error is None
-    (site,) = infer(program, folder).sites
-    known = _compare_head(site.head, meetings[0])
-    return known | _compare_labels(next(iter(site.labels), None), meetings)
+    sites = infer(program, folder).sites  # one for each path that headlint could not rule out
+    assert sites
+    views = [_compare_head(site.head, meetings[0]) | _compare_labels(site.labels, meetings) for site in sites]
+    return {fact: any(view[fact] for view in views) for fact in views[0]}
 
 
 def _compare_head(head, real):
@@ -34,14 +35,18 @@ def _compare_head(head, real):
     if head is None:
         return known
     assert head.rank in (None, len(real.shape))
-    if head.units is not None:  # with no class axis left, there is one number for each sample
-        assert head.units == (1 if head.axis is None and len(real.shape) == 1 else real.shape[head.axis])
+    if head.units is not None and head.axis is not None:
+        assert head.units == real.shape[head.axis]
+    elif head.units is not None:  # with no class axis left, there is one number for each sample or position
+        assert head.units == 1
+        assert len(real.shape) == 1 or real.layer_units == 1
     # Without its layer, a head may have lost sight of the earlier steps.
     seen = real.activations if head.layer else real.activations[len(real.activations) - len(head.activations) :]
     assert [step.name for step in head.activations] == [step.name for step in seen]
     for step, real_step in zip(head.activations, seen, strict=True):
         assert step.width in (None, real_step.width)
-        assert step.over is None or (step.over == "batch") == real_step.over_first_axis
+        if step.over == "batch" or (step.over and head.layer):  # with no layer in sight, the last axis is assumed
+            assert (step.over == "batch") == real_step.over_first_axis
         if step.width:
             known["softmax width"] = True
     return known | {"units": head.units is not None, "rank": head.rank is not None, "activations": bool(head.layer)}
@@ -57,7 +62,8 @@ def _kinds_of(values):
     return {LabelKind.MULTI_HOT, LabelKind.IDS}  # rows of 0 and 1 may also be a mask, or a sequence of two classes
 
 
-def _compare_labels(labels, meetings):
+def _compare_labels(splits, meetings):
+    labels = next(iter(splits), None)
     values = np.concatenate([meeting.labels for meeting in meetings]).astype(float)
     kinds = _kinds_of(values)
     known = {"label kind": labels is not None, "label shape": bool(labels and labels.shape)}

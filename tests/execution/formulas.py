@@ -61,5 +61,6 @@ def assert_has_reach(name, outputs):
     """The table's range holds all that the activation gives for `WIDE_RANGE`, and little more."""
     low, high = HIDDEN[name]
     assert low <= outputs.min() <= outputs.max() <= high
-    assert outputs.min() < (-2 if low == -np.inf else low + 0.25)
+    lowest, halfway = outputs.flat[0], outputs.flat[outputs.size // 4]
+    assert lowest < 1.9 * halfway < 0 if low == -np.inf else outputs.min() < low + 0.25
     assert outputs.max() > (20 if high == np.inf else high - 0.25)

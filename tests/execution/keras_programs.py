@@ -175,7 +175,8 @@ def _sequential(random, layers, sample):
             f"model = keras.models.Sequential()\nmodel.add({first})\n{added}",
             f"model = keras.Sequential([{first}])\n{added}\nmodel.add(layers.Softmax())\nmodel.pop()",
             f"model = keras.Sequential([{first}])\nfor part in [{listed}]:\n    model.add(part)",
-            f"base = keras.Sequential([{first}, {layers[0]}])\nmodel = keras.Sequential([base, {', '.join(layers[1:])}])",
+            f"base = keras.Sequential([{first}, {layers[0]}])\n"
+            f"model = keras.Sequential([base, {', '.join(layers[1:])}])",
             f"h = inputs = {first}\nfor part in [{listed}]:\n    h = part(h)\nmodel = keras.Model(inputs, h)",
         ]
     )

@@ -19,7 +19,6 @@ from headlint.sites import Family, Scale
 
 # The tables also serve older releases. These are theirs alone.
 OLD_LOSSES = {"huber_loss", "logcosh", "kullback_leibler_divergence", "cosine_proximity"}
-OLD_CLASS_MODES = {"other"}
 
 START = "import keras\nimport numpy as np\nimport pandas as pd\nimport tensorflow as tf\nfrom keras import layers\n"
 
@@ -175,7 +174,7 @@ def loading(images, loader, mode):
 def test_modes_are_those_that_the_loader_accepts(loader, images):
     table = set(LOADERS[loader][2])
     candidates = {*table, *LABELLING_MODES, "input", "raw", "multi_output", "one_hot"}
-    assert {mode for mode in candidates if not Run(loading(images, loader, mode)).error} == table - OLD_CLASS_MODES
+    assert {mode for mode in candidates if not Run(loading(images, loader, mode)).error} == table
 
 
 @pytest.mark.parametrize(

@@ -35,11 +35,13 @@ def always_predicts_one(run):
     return (run.outputs == 1).all()
 
 
-def loss_looks_lower_than_it_is(run):
+def loss_is_not_the_cross_entropy(run):
     if not run.gives_probabilities:
         return False
     cross_entropy = -np.log((run.outputs * run["y"]).sum(axis=1)).mean()
-    return run.score > LEARNT and run.loss < 0.75 * cross_entropy
+    model = run.names["model"]
+    loss = model.evaluate(run["x"], run["y"], verbose=0)[0] if isinstance(model, keras.Model) else run.loss
+    return run.score > LEARNT and not np.isclose(loss, cross_entropy, rtol=0.1)
 
 
 def warns_or_has_high_loss(run):
@@ -107,14 +109,14 @@ def calls_likely_samples_negative(run):
 HARMS = {
     "HL101": {"keras": scores_do_not_sum_to_one, "torch": has_high_loss},
     "HL102": always_predicts_one,
-    "HL103": loss_looks_lower_than_it_is,
+    "HL103": loss_is_not_the_cross_entropy,
     "HL104": {"keras": warns_or_has_high_loss, "torch": has_high_loss},
     "HL105": {"keras": learns_little, "torch": raises("between 0 and 1")},
     "HL106": has_negative_loss,
     "HL107": {"keras": lambda run: np.isnan(run.loss) or learns_little(run), "torch": has_high_loss},
     "HL108": is_at_chance_on_single_samples,
     "HL109": {
-        "keras": lambda run: has_high_loss(run) and metric_understates_the_model(run),
+        "keras": lambda run: np.isnan(run.loss) or (has_high_loss(run) and metric_understates_the_model(run)),
         "torch": raises("between 0 and 1"),
     },
     "HL110": lambda run: run.score < LEARNT,

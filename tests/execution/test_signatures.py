@@ -22,17 +22,27 @@ SYNONYMS = {
     "n": {"N"},
     "m": {"M"},
 }
-# Keras 3 put `loss_weights` where Keras 2 has `metrics`. No list of metrics is valid as weights.
-KERAS_2_POSITIONS = {("keras.Model.compile", "metrics")}
+# Here Keras 3 changed the order, and the tables follow Keras 2. No value is valid for both parameters.
+KERAS_2_POSITIONS = {
+    ("keras.Model.compile", "metrics"),
+    ("keras.layers.Conv3DTranspose.__init__", "output_padding"),
+    ("keras.layers.Conv3DTranspose.__init__", "data_format"),
+}
+# These compare two outputs. No rule judges them, so their target is never looked at.
+PAIR_LOSSES = {"torch.nn.functional.cosine_embedding_loss", "torch.nn.functional.margin_ranking_loss"}
+# Keras 3 keeps these only under TensorFlow's name for it.
+MOVED = {
+    "keras.utils.ImageDataGenerator": "tensorflow.keras.preprocessing.image.ImageDataGenerator",
+    "keras.utils.Tokenizer": "tensorflow.keras.preprocessing.text.Tokenizer",
+}
 OLD_CLASSES = {"keras.layers.CuDNNLSTM", "keras.layers.CuDNNGRU"}
 
 
 def installed(name):
+    for canonical, real in MOVED.items():
+        name = name.replace(canonical, real)
     with contextlib.suppress(AttributeError, ImportError):
-        return pkgutil.resolve_name(name.replace("keras.utils.ImageDataGenerator", IMAGE_GENERATOR))
-
-
-IMAGE_GENERATOR = "tensorflow.keras.preprocessing.image.ImageDataGenerator"
+        return pkgutil.resolve_name(name)
 
 
 def modelled(package):
@@ -45,7 +55,7 @@ def modelled(package):
 
 
 def positions(function):
-    """The parameters that can be given by position, and whether more may follow; None if Python cannot tell."""
+    """The parameters that can be given by position; None if Python cannot tell."""
     with contextlib.suppress(TypeError, ValueError):
         found = inspect.signature(function).parameters.values()
         return [one.name for one in found if one.kind <= one.POSITIONAL_OR_KEYWORD]
@@ -58,6 +68,9 @@ def misplaced(dotted, ours, theirs):
         spellings = {name, *SYNONYMS.get(name, ())}
         if name in ("input", "self") and index == 0:
             continue
+        # A handler that serves several functions may name a parameter that this one lacks. A class has its own list.
+        if spellings.isdisjoint(theirs) and not dotted.endswith("__init__"):
+            continue
         if index >= len(theirs) or theirs[index] not in spellings:
             yield f"{dotted}: {name} is not at {index} in ({', '.join(theirs)})"
 
@@ -65,7 +78,7 @@ def misplaced(dotted, ours, theirs):
 @pytest.mark.parametrize("package", INSTALLED)
 def test_argument_positions(package):
     signatures = [(dotted, ours, positions(installed(dotted))) for dotted, ours in modelled(package)]
-    readable = [signature for signature in signatures if signature[2]]
+    readable = [signature for signature in signatures if signature[2] and signature[0] not in PAIR_LOSSES]
     assert readable
     wrong = [line for signature in readable for line in misplaced(*signature)]
     assert not wrong, "\n".join(wrong)

@@ -1,5 +1,6 @@
 """Writes random PyTorch programs."""
 
+import re
 from functools import cache
 
 from drafting import BATCH, SAMPLES, draw_chain, draw_task, function, indent, layer, shape_through, spell_units
@@ -159,7 +160,11 @@ def write(random):
 @cache
 def _shape_after(expression, shape):
     run = Run(f"{IMPORTS}\n{RECURRENT}\nh = torch.zeros({shape})\nh = {expression}")
-    return None if run.error else tuple(run.names["h"].shape)
+    after = None if run.error else tuple(run.names["h"].shape)
+    # Where widths are unknown, headlint assumes that a squeeze has an effect, and that pooling gets a whole batch.
+    is_idle = after == shape and re.search(r"squeeze\(.*\d", expression)
+    pooling = re.search(r"[pP]ool(\d)d", expression)
+    return None if is_idle or (pooling and len(shape) != int(pooling[1]) + 2) else after
 
 
 def _labels(random, task, shape):
@@ -229,7 +234,8 @@ def _sequential(random, layers, units):
             f"model = nn.Sequential({', '.join(spelled)}, nn.Sigmoid())[:-1]",
             f"model = nn.Sequential()\nfor n, part in enumerate([{', '.join(spelled)}]):\n"
             "    model.add_module(f'part{n}', part)",
-            f"def build(units):\n    layers = []\n{appended}\n    return nn.Sequential(*layers)\nmodel = build({units})",
+            f"def build(units):\n    layers = []\n{appended}\n    return nn.Sequential(*layers)\n"
+            f"model = build({units})",
             MODULE.format_map(through_list) + "\nmodel = Net()",
         ]
     )

@@ -30,6 +30,7 @@ class Meeting(NamedTuple):
     shape: tuple[int, ...]
     activations: tuple[Applied, ...]  # since the last layer with weights
     labels: np.ndarray
+    layer_units: int | None = None  # PyTorch only
 
 
 def applied(name, shape, axis):
@@ -43,7 +44,7 @@ class TorchWatcher(torch.overrides.TorchFunctionMode):
 
     def __init__(self):
         super().__init__()
-        self.meetings = []
+        self.meetings, self._units = [], None
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
         name, kwargs = function.__name__.rstrip("_"), kwargs or {}
@@ -51,10 +52,10 @@ class TorchWatcher(torch.overrides.TorchFunctionMode):
         history = getattr(subject[0] if isinstance(subject, list | tuple) and subject else subject, "history", ())
         if name in TORCH_LOSSES or name.endswith("_loss"):
             labels = args[1] if len(args) > 1 else kwargs["target"]
-            self.meetings.append(Meeting(tuple(subject.shape), history, to_numpy(labels)))
+            self.meetings.append(Meeting(tuple(subject.shape), history, to_numpy(labels), self._units))
         result = function(*args, **kwargs)
         if name in TORCH_LAYERS:
-            history = ()
+            history, self._units = (), result.shape[-1 if name == "linear" else 1]
         elif name in (*ACTIVATIONS, "log"):
             history += (applied(name, subject.shape, self._axis(name, subject, args[1:], kwargs)),)
         for tensor in result if isinstance(result, tuple) else [result]:
@@ -88,6 +89,8 @@ class KerasWatcher(ExitStack):
             self._after(kind, "call", self._noting_replay(name))
         # Eager steps show real values, and spare the time it takes to trace a graph.
         self._after(keras.Model, "compile", lambda model, *_, **__: setattr(model, "run_eagerly", True))
+        # Other backends than TensorFlow would first rehearse the loss on made-up labels.
+        self.enter_context(patch.object(keras.Model, "_symbolic_build", lambda *_, **__: None))
         compute_loss = keras.Model.compute_loss
 
         def meet(model, x=None, y=None, y_pred=None, sample_weight=None, training=True):

@@ -43,17 +43,17 @@ _KERAS_IDS = "y = np.random.randint(0, {}, size=512)\nx = np.random.normal(size=
 _KERAS_DATA = {
     "binary": _KERAS_IDS.format(2),
     "ids": _KERAS_IDS.format(4),
-    "ids, positive inputs": _KERAS_IDS.format(4) + " + 3",
+    "8 ids, positive inputs": _KERAS_IDS.format(8) + " + 5",
     "one-hot": _KERAS_IDS.format(4) + "\ny = keras.utils.to_categorical(y, 4)",
     "multi-hot": "y = np.random.randint(0, 2, size=(512, 4))\nx = np.random.normal(size=(512, 8)) + 4 * np.tile(y, 2)",
     "numbers": "y = np.linspace(-5.0, 5.0, 512)\nx = np.random.normal(size=(512, 8)) + y[:, None]",
 }
-_TORCH_IDS = "y = torch.randint(0, 4, (512,))\nx = torch.randn(512, 8) + 4 * torch.eye(8)[y]"
+_TORCH_IDS = "y = torch.randint(0, {}, (512,))\nx = torch.randn(512, 8) + 4 * torch.eye(8)[y]"
 _TORCH_DATA = {
     "binary": "y = torch.randint(0, 2, (512, 1)).float()\nx = torch.randn(512, 8) + 2 * y",
-    "ids": _TORCH_IDS,
-    "ids, positive inputs": _TORCH_IDS + " + 3",
-    "one-hot": _TORCH_IDS + "\ny = nn.functional.one_hot(y, 4).float()",
+    "ids": _TORCH_IDS.format(4),
+    "8 ids, positive inputs": _TORCH_IDS.format(8) + " + 5",
+    "one-hot": _TORCH_IDS.format(4) + "\ny = nn.functional.one_hot(y, 4).float()",
     "multi-hot": "y = torch.randint(0, 2, (512, 4)).float()\nx = torch.randn(512, 8) + 4 * y.repeat(1, 2)",
     "numbers": "y = torch.linspace(-5.0, 5.0, 512)\nx = torch.randn(512, 8) + y[:, None]",
 }

@@ -34,8 +34,8 @@ RULE = Rule(
     severity="warning",
     summary="Dropout or a normalisation layer follows the output's softmax or sigmoid.",
     harm="What reaches the loss is no longer a probability. After dropout, Keras reports a far higher loss and a "
-    "lower accuracy during training than the model really has, and PyTorch's `BCELoss` raises. After "
-    "normalisation the predictions themselves leave the range from 0 to 1.",
+    "lower accuracy during training than the model really has, or the loss becomes NaN; PyTorch's `BCELoss` raises. "
+    "After normalisation the predictions themselves leave the range from 0 to 1.",
     fix_safety="The layer is removed. That is safe for dropout. It is unsafe for normalisation, whose weights may be "
     "in saved checkpoints.",
     examples={

@@ -35,13 +35,13 @@ RULE = Rule(
     fix_safety="The relu is removed. That is safe unless other code reads the scores between it and the softmax.",
     examples={
         "keras": examples.keras(
-            "ids, positive inputs",
-            head=('layers.Dense(4, activation="relu"), layers.Softmax()', "layers.Dense(4), layers.Softmax()"),
+            "8 ids, positive inputs",
+            head=('layers.Dense(8, activation="relu"), layers.Softmax()', "layers.Dense(8), layers.Softmax()"),
             loss='"sparse_categorical_crossentropy"',
         ),
         "torch": examples.torch(
-            "ids, positive inputs",
-            head=("nn.Linear(8, 4), nn.ReLU(), nn.LogSoftmax(dim=1)", "nn.Linear(8, 4), nn.LogSoftmax(dim=1)"),
+            "8 ids, positive inputs",
+            head=("nn.Linear(8, 8), nn.ReLU(), nn.LogSoftmax(dim=1)", "nn.Linear(8, 8), nn.LogSoftmax(dim=1)"),
             loss="nn.NLLLoss()",
         ),
     },
