@@ -44,13 +44,15 @@ def test_head_loss_and_labels_are_related_in_any_file(check, tmp_path):
 def test_fix_names_the_code_that_reads_probabilities(check):
     report = check(TRAIN + "confident = net(x) > 0.9\n", model=MODEL)
     (finding,) = report.findings
-    assert finding.fix.message == "remove the softmax (line 6 reads the output as probabilities)"
+    assert (
+        finding.fix.message == "remove the softmax (line 6 reads the output as probabilities, so apply softmax there)"
+    )
     assert [place.location.line for place in finding.related if place.role == "use"] == [6]
 
 
 def test_fix_names_an_importer_that_was_not_followed(check):
     (finding,) = check(TRAIN, model=MODEL, serve="from model import net\n").findings
-    assert finding.fix.message == "remove the softmax (serve.py may use this code too)"
+    assert finding.fix.message == "remove the softmax (serve.py may use this code too, so check it)"
 
 
 @pytest.mark.parametrize(

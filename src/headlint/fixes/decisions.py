@@ -2,26 +2,54 @@
 
 from __future__ import annotations
 
+import re
+
 from headlint.fixes import splices
 from headlint.fixes.draft import Draft
 from headlint.fixes.splices import UnwritableError, last_name
-from headlint.fixes.surroundings import contains
+from headlint.fixes.surroundings import contains, same
 from headlint.sites import Use, UseKind
-from headlint.syntax.nodes import Assign, Attribute, Call, Display, Expr, Name, Return, Subscript
+from headlint.syntax.nodes import Assign, Attribute, Call, Compare, Constant, Display, Expr, Name, Return, Subscript
+
+_LEAVES_TORCH = re.compile(r"\.(numpy|item|tolist|array|asarray)\(")
 
 
 def threshold(draft: Draft, use: Use, value: float) -> None:
     draft.claim(use.place)
     if use.kind is UseKind.THRESHOLD:
-        if use.threshold_origin is None or not contains(use.place, use.threshold_origin):
-            raise UnwritableError  # the same number may serve as a probability elsewhere
-        draft.add(splices.replace(use.threshold_origin, f"{value:g}"))
+        if _overwrites_low_scores(draft, use.place):
+            raise UnwritableError("the scores are changed in place, so only the sigmoid will do")
+        if use.threshold_origin and contains(use.place, use.threshold_origin):
+            draft.add(splices.replace(use.threshold_origin, f"{value:g}"))
+        else:  # the same number may serve as a probability elsewhere
+            _compare_probabilities(draft, use)
     elif not isinstance(use.place, Call):
         raise UnwritableError
     elif use.kind is UseKind.ROUND:
         _replace_rounding(draft, use.place)
     else:
         _replace_argmax(draft, use, use.place, value)
+
+
+def _overwrites_low_scores(draft: Draft, test: Expr) -> bool:
+    """After `p[p < 0] = 0`, no cut can tell the zeros from scores that are still to be decided."""
+    match test, draft.surroundings.ancestors(test):
+        case Compare(operands=(scores, _), operators=("<" | "<=",)), [Subscript() as mask, Assign() as statement, *_]:
+            return mask.value.text == scores.text and same(statement.targets[0], mask)
+    return False
+
+
+def _compare_probabilities(draft: Draft, use: Use) -> None:
+    """Applies the sigmoid in the comparison, which takes a PyTorch tensor."""
+    around = (draft.surroundings.function(node) or node.source for node in (use.place, *use.trail))
+    if draft.site.framework != "torch" or any(_LEAVES_TORCH.search(scope.text) for scope in around):
+        raise UnwritableError
+    match use.place:
+        case Compare(operands=(scores, _), operators=(">" | ">=",)):
+            draft.add(*splices.suffix(scores, ".sigmoid()"))
+            draft.doubtful = True
+        case _:
+            raise UnwritableError
 
 
 def _operand(draft: Draft, call: Call) -> tuple[Expr, str | None]:
@@ -55,20 +83,30 @@ def _replace_rounding(draft: Draft, call: Call) -> None:
 
 def _replace_argmax(draft: Draft, use: Use, call: Call, value: float) -> None:
     scores, module = _operand(draft, call)
-    if splices.find_argument(call, None, "keepdim", "keepdims") or not splices.is_atom(scores):
+    keep = splices.find_argument(call, None, "keepdim", "keepdims")
+    if (keep and keep.value.text != "True") or not splices.is_atom(scores):
         raise UnwritableError
-    test = f"[{'...' if use.head.axis in (-1, None) else ':'}, 0] > {value:g}"
+    parent = draft.surroundings.parent(call)
+    is_of_one_sample = draft.names.meaning(call.func) == "numpy.argmax" and len(call.args) == 1
+    if module and is_of_one_sample and not isinstance(parent, Attribute):
+        # That gives a plain number, which may be the key of a dict.
+        draft.add(*splices.rewrap(call, scores, f"int({module}.squeeze(", f") > {value:g})"))
+        return
+    column = "" if keep else "[..., 0]" if use.head.axis in (-1, None) else "[:, 0]"
+    test = f"{column} > {value:g}"
     if module and _has_where(draft, call):
         draft.add(*splices.rewrap(call, scores, f"{module}.where(", f"{test}, 1, 0)"))
         return
     is_array = draft.site.framework == "keras" or ".numpy()" in scores.text
     after = f"{test}).astype(int)" if is_array else f"{test}).long()"
-    match last_name(call.func), draft.surroundings.parent(call):
+    match last_name(call.func), parent:
         case "argmax", _:
             draft.add(*splices.rewrap(call, scores, "(", after))
-        case "max", Assign(targets=(Display(items=(Name(id="_"), indices)) as target,)):
+        case "max", Assign(targets=(Display(items=(values, indices)) as target,)) if draft.surroundings.is_unread(
+            values
+        ):
             draft.add(splices.replace(target, indices.text), *splices.rewrap(call, scores, "(", after))
-        case "max", Subscript(index=index) as indices if index.text == "1":
-            draft.add(*splices.rewrap(indices, scores, "(", after))
+        case "max", (Subscript(index=Constant(value=1)) | Attribute(attr="indices")) as picked:
+            draft.add(*splices.rewrap(picked, scores, "(", after))
         case _:
             raise UnwritableError

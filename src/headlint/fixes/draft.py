@@ -26,12 +26,17 @@ class Draft:
         self.names = Names(surroundings)
         self.splices: list[Splice] = []
         self.doubtful = False
+        self.note = ""  # the first reason for doubt that the user should hear
         self._change = change
         self._sharing = sharing
         self._entry = entry
 
     def add(self, *splices: Splice) -> None:
         self.splices += splices
+
+    def doubt(self, note: str) -> None:
+        self.doubtful = True
+        self.note = self.note or note
 
     def where(self, node: Node) -> str:
         return describe_place(node, self._entry)
@@ -65,12 +70,9 @@ class Draft:
         return argument
 
     def files(self) -> list[Path]:
-        """The files through which the site runs."""
-        site = self.site
-        nodes = (site.place, *site.trail, site.head and site.head.layer, site.loss and site.loss.spelling)
-        return list(dict.fromkeys([self._entry, *(node.source.path for node in nodes if node)]))
+        return files_of(self.site, self._entry)
 
-    def strings(self, files: Iterable[Path]) -> Iterable[tuple[Constant, str]]:
+    def _strings(self, files: Iterable[Path]) -> Iterable[tuple[Constant, str]]:
         nodes = (node for file in files for node in self.surroundings.nodes(file))
         return ((node, node.value) for node in nodes if isinstance(node, Constant) and isinstance(node.value, str))
 
@@ -80,7 +82,7 @@ class Draft:
         if not isinstance(origin, Constant) or not is_string(origin):
             return False
         files = dict.fromkeys([origin.source.path, *self.files()])
-        return any(text == origin.value and self._selects(node) for node, text in self.strings(files))
+        return any(text == origin.value and self._selects(node) for node, text in self._strings(files))
 
     def _selects(self, string: Constant) -> bool:
         """Whether the program tests for this string, or looks something up by it."""
@@ -90,6 +92,12 @@ class Draft:
             or (isinstance(around, DictDisplay) and any(key and contains(key, string) for key in around.keys))
             for around in self.surroundings.ancestors(string)[:2]
         )
+
+
+def files_of(site: TrainingSite, entry: Path) -> list[Path]:
+    """The files through which a site runs."""
+    nodes = (site.place, *site.trail, site.head and site.head.layer, site.loss and site.loss.spelling)
+    return list(dict.fromkeys([entry, *(node.source.path for node in nodes if node)]))
 
 
 def describe_place(node: Node, entry: Path) -> str:

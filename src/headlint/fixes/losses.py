@@ -8,7 +8,7 @@ from headlint.fixes.draft import Draft
 from headlint.fixes.splices import UnwritableError
 from headlint.repairs import ReplaceLoss
 from headlint.sites import Family, Loss, Scale
-from headlint.syntax.nodes import Call
+from headlint.syntax.nodes import Call, Display, Node
 
 _COMMON = frozenset({"input", "target", "y_true", "y_pred", "name", "reduction", "size_average", "reduce"})
 _OPTIONS = {
@@ -21,6 +21,8 @@ _OPTIONS = {
 }
 # These pairs take the same arguments in the same order, and give a result of the same shape.
 _TWINS = {(Family.BINARY, "BCELoss"), (Family.BINARY, "BCEWithLogitsLoss"), (Family.SPARSE, "CrossEntropyLoss")}
+# These pairs take their labels in different forms.
+_RELABELLED = {(Family.ONE_HOT, "SparseCategoricalCrossentropy"), (Family.SPARSE, "CategoricalCrossentropy")}
 
 
 def replace(draft: Draft, change: ReplaceLoss) -> None:
@@ -28,6 +30,8 @@ def replace(draft: Draft, change: ReplaceLoss) -> None:
     module = (draft.names.meaning(loss.spelling) or "").rpartition(".")[0]
     if loss.built_in or module.endswith(("backend", "ops")) or module.startswith("tensorflow.nn"):
         raise UnwritableError
+    if (loss.family, change.class_name) in _RELABELLED and (metric := _unknown_metric(draft)):
+        draft.doubt(f"a metric at {draft.where(metric)} may need changing too")
     if call := loss.built or loss.applied:
         _replace_called(draft, change, call)
         return
@@ -40,6 +44,18 @@ def replace(draft: Draft, change: ReplaceLoss) -> None:
         draft.add(*draft.names.rename(target, name))
     else:
         draft.add(splices.replace(target, splices.literal(name, target)))
+
+
+def _unknown_metric(draft: Draft) -> Node | None:
+    """A metric that the site does not list: the user's own, or one that a custom loop updates."""
+    site = draft.site
+    if site.loss and site.loss.applied:
+        calls = (node for file in draft.files() for node in draft.surroundings.nodes(file) if isinstance(node, Call))
+        sparse = "Sparse" if site.loss.family is Family.SPARSE else ""
+        return next((call for call in calls if splices.last_name(call.func) == f"{sparse}CategoricalAccuracy"), None)
+    given = splices.find_argument(site.place, None, "metrics")
+    items = given.value.items if given and isinstance(given.value, Display) else ()
+    return items[0] if len(items) > len(site.metrics) else None
 
 
 def _is_class(loss: Loss) -> bool:

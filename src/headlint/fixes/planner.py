@@ -11,7 +11,7 @@ from typing import NamedTuple
 from headlint import repairs
 from headlint.findings import Safety
 from headlint.fixes import activations, arguments, bypass, decisions, losses, metrics, readers, splices
-from headlint.fixes.draft import Draft, describe_place
+from headlint.fixes.draft import Draft, describe_place, files_of
 from headlint.fixes.reuse import require_single_purpose
 from headlint.fixes.sharing import Sharing
 from headlint.fixes.splices import Splice, UnwritableError
@@ -29,6 +29,7 @@ class Plan(NamedTuple):
     safety: Safety
     splices: tuple[Splice, ...] = ()
     readers: tuple[Use, ...] = ()  # code that the fix would give something else to read
+    is_exposed: bool = False  # code out of sight may notice the fix
 
 
 class Planner:
@@ -36,6 +37,7 @@ class Planner:
         """`proposals` are the repairs for every fault in the analysis: they tell faulty sites from healthy ones."""
         self._project = project
         self._entry = entry
+        self._analysis = analysis
         self._surroundings = Surroundings(project)
         self._sharing = Sharing(analysis, proposals)
 
@@ -49,16 +51,16 @@ class Planner:
             except UnwritableError as refusal:
                 refusals.append(str(refusal))
                 continue
-            if not plans[-1].readers:
+            if not plans[-1].readers and not plans[-1].is_exposed:
                 break
         if not plans:
             return Plan(_with_note(proposals[0][1].advice, refusals[0]), "manual")
-        first, last = plans[0], plans[-1]
-        if last is first or last.readers:
-            return first
         # A later choice that disturbs nobody beats an earlier one that does.
+        first, best = plans[0], min(plans, key=lambda plan: (bool(plan.readers), plan.safety != "safe"))
+        if best.readers or not first.readers:
+            return first if best.readers else best
         note = self._reader_note(first.readers[0])
-        return last._replace(message=_with_note(last.message, note), readers=first.readers)
+        return best._replace(message=_with_note(best.message, note), readers=first.readers)
 
     def respell(self, literal: Expr, repair: Repair) -> Plan:
         """The fix for a name that the library refuses, which is wrong wherever it is used."""
@@ -72,7 +74,7 @@ class Planner:
     def _write(self, proposals: Sequence[Proposal]) -> Plan:
         edits: list[Splice] = []
         disturbed: dict[Expr, Use] = {}
-        safe = True
+        safe, note = True, ""
         for site, repair in proposals:
             if not repair.changes:
                 raise UnwritableError
@@ -81,27 +83,41 @@ class Planner:
                 _write_change(draft, change)
                 edits += draft.splices
                 safe &= repair.settled and not draft.doubtful
-            disturbed |= {use.place: use for use in readers.disturbed(site, repair.changes, self._surroundings)}
+                note = note or draft.note
+            uses = (*site.uses, *self._twin_uses(site))
+            disturbed |= {use.place: use for use in readers.disturbed(uses, repair.changes, self._surroundings)}
         if broken := next(filter(readers.would_break, disturbed.values()), None):
             raise UnwritableError(self._reader_note(broken))
-        note = self._reader_note(next(iter(disturbed.values()))) if disturbed else ""
-        if safe and not note and any(map(_alters_training, proposals[0][1].changes)):
-            note = self._importer_note({edit.source.path for edit in edits})
-        message = _with_note(proposals[0][1].advice, note)
-        return Plan(message, "safe" if safe and not note else "unsafe", _merged(edits), tuple(disturbed.values()))
+        if disturbed:
+            reader = next(iter(disturbed.values()))
+            note = f"{self._reader_note(reader)}, so {readers.remedy(reader, proposals[0][1].changes)}"
+        exposure = self._exposure_note(*proposals[0], edits) if safe and not note else ""
+        message = _with_note(proposals[0][1].advice, note or exposure)
+        safety: Safety = "safe" if safe and not note and not exposure else "unsafe"
+        return Plan(message, safety, _merged(edits), tuple(disturbed.values()), bool(exposure))
+
+    def _twin_uses(self, site: TrainingSite) -> list[Use]:
+        """Uses of another model that the same code builds, such as the one that the best weights are loaded into."""
+        return [use for use in self._analysis.twin_uses if site.head and use.head.layer is site.head.layer]
 
     def _reader_note(self, use: Use) -> str:
         steps = use.head.activations[: -1 if use.kind is UseKind.ACTIVATION else None]
         scale = "probabilities" if steps and steps[-1].name in readers.PROBABILITIES else "it is now"
         return f"{describe_place(use.place, self._entry)} reads the output as {scale}"
 
-    def _importer_note(self, edited: set[Path]) -> str:
-        importer = readers.unfollowed_importer(self._project, self._entry, edited)
+    def _exposure_note(self, site: TrainingSite, repair: Repair, edits: list[Splice]) -> str:
+        if not any(map(_alters_training, repair.changes)):
+            return ""
+        if readers.ends_probabilities(site, repair.changes):
+            for file in files_of(site, self._entry):
+                if copy := readers.model_copy(file, self._surroundings):
+                    return f"users of the model at {describe_place(copy, self._entry)} may expect probabilities"
+        importer = readers.unfollowed_importer(self._project, self._entry, {edit.source.path for edit in edits})
         if importer is None:
             return ""
         if importer == self._project.root:
-            return "other files may use this code too"
-        return f"{Path(os.path.relpath(importer, self._entry.parent)).as_posix()} may use this code too"
+            return "other files may use this code too, so check them"
+        return f"{Path(os.path.relpath(importer, self._entry.parent)).as_posix()} may use this code too, so check it"
 
 
 def _write_change(draft: Draft, change: Change) -> None:

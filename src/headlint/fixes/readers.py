@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -13,15 +14,16 @@ from headlint.fixes.surroundings import Surroundings
 from headlint.project import Project
 from headlint.repairs import AddActivation, Change, DropStep, ReplaceStep
 from headlint.sites import Scale, StepKind, TrainingSite, Use, UseKind
-from headlint.syntax.nodes import Assign, Attribute, Call, Display, Name, Node, Subscript
+from headlint.syntax.nodes import Assign, Attribute, Call, Display, Node, Subscript
 
 PROBABILITIES = ("sigmoid", "softmax")
 # Beyond this many files the search for importers would cost more than the check itself.
 _MOST_FILES = 5000
+_COPIES = re.compile(r"(onnx\.export|jit\.trace|jit\.script|to_onnx|to_torchscript|from_keras_model|\bload_model)$")
 _listings: WeakKeyDictionary[Project, list[Path]] = WeakKeyDictionary()
 
 
-def disturbed(site: TrainingSite, changes: Sequence[Change], surroundings: Surroundings) -> Iterator[Use]:
+def disturbed(uses: Sequence[Use], changes: Sequence[Change], surroundings: Surroundings) -> Iterator[Use]:
     """The uses of a site's output that may be wrong after the changes."""
     becomes: dict[Node, str | None] = {}
     added = None
@@ -30,8 +32,8 @@ def disturbed(site: TrainingSite, changes: Sequence[Change], surroundings: Surro
             becomes[change.step.spelling] = change.activation if isinstance(change, ReplaceStep) else None
         elif isinstance(change, AddActivation):
             added = change.activation
-    argmaxes = {use.place for use in site.uses if use.kind is UseKind.ARGMAX}
-    for use in site.uses:
+    argmaxes = {use.place for use in uses if use.kind is UseKind.ARGMAX}
+    for use in uses:
         if use.kind is UseKind.OTHER and use.place in argmaxes:
             continue  # the values of a `max`, which count only if they are kept
         steps = use.head.activations
@@ -45,6 +47,37 @@ def disturbed(site: TrainingSite, changes: Sequence[Change], surroundings: Surro
         new = list(filter(None, [added, *(becomes.get(step.spelling, step.name) for step in steps)]))
         if old[-1:] != new[-1:] and not _stays_right(use, old[-1:], new[-1:], surroundings):
             yield use
+
+
+def ends_probabilities(site: TrainingSite, changes: Sequence[Change]) -> bool:
+    """Whether the model gives probabilities, and would not after the changes."""
+    edited = {change.step: change for change in changes if isinstance(change, DropStep | ReplaceStep)}
+    steps = site.head.activations if site.head and site.head.layer else ()
+    after = [getattr(edited[step], "activation", None) if step in edited else step.name for step in steps]
+    return any(step.name in PROBABILITIES for step in steps) and set(after).isdisjoint(PROBABILITIES)
+
+
+def model_copy(file: Path, surroundings: Surroundings) -> Call | None:
+    """A call that exports a model, or loads a whole one back. What is done with such a copy is out of sight."""
+    calls = [node for node in surroundings.nodes(file) if isinstance(node, Call)]
+    called = {call.func.text for call in calls}
+    for call in calls:
+        if _COPIES.search(call.func.text):
+            return call
+        if call.func.text == "torch.load":  # which mostly gives only weights
+            assignments = (each for each in surroundings.ancestors(call) if isinstance(each, Assign))
+            if any(each.targets[0].text in called for each in assignments):
+                return call
+    return None
+
+
+def remedy(use: Use, changes: Sequence[Change]) -> str:
+    """What the user can do about a disturbed use."""
+    step = use.head.activation
+    is_dropped = any(
+        isinstance(change, DropStep) and step and change.step.spelling is step.spelling for change in changes
+    )
+    return f"apply {step.name} there" if step and is_dropped and step.name in PROBABILITIES else "check that line"
 
 
 def would_break(use: Use) -> bool:
@@ -62,9 +95,11 @@ def _stays_right(use: Use, old: list[str], new: list[str], surroundings: Surroun
         )
     if use.kind is UseKind.ARGMAX and not _keeps_the_scores(use, surroundings):
         return True  # every activation keeps the order of the scores
+    if use.kind is UseKind.THRESHOLD and use.threshold == 0:
+        return not new
     if use.kind in (UseKind.THRESHOLD, UseKind.ROUND):
         # A threshold on sigmoids hints at several labels, which a softmax would not allow.
-        return gives_probabilities and (old, new) != (["sigmoid"], ["softmax"]) and use.threshold != 0
+        return gives_probabilities and (old, new) != (["sigmoid"], ["softmax"])
     return gives_probabilities or use.head.scale is Scale.VALUES
 
 
@@ -73,7 +108,9 @@ def _keeps_the_scores(use: Use, surroundings: Surroundings) -> bool:
     if not isinstance(use.place, Call) or last_name(use.place.func) not in ("max", "topk"):
         return False
     match surroundings.parent(use.place):
-        case Assign(targets=(Display(items=(Name(id="_"), _)),)) | Attribute(attr="indices"):
+        case Assign(targets=(Display(items=(values, _)),)):
+            return not surroundings.is_unread(values)
+        case Attribute(attr="indices"):
             return False
         case Subscript(index=index):
             return index.text != "1"

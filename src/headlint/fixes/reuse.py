@@ -26,7 +26,7 @@ from headlint.syntax.nodes import (
 def require_single_purpose(draft: Draft, node: Node) -> None:
     """Refuses to edit a layer that a loop or a building block repeats within one model."""
     if _is_in_layer_loop(draft, node) or _is_in_reused_block(draft, node):
-        raise UnwritableError(f"{draft.where(node)} makes hidden layers too")
+        raise UnwritableError(f"{draft.where(node)} makes hidden layers too, so write the last layer separately")
 
 
 def _is_in_layer_loop(draft: Draft, node: Node) -> bool:

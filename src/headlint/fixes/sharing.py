@@ -38,10 +38,12 @@ def may_be_equally_wrong(other: TrainingSite, site: TrainingSite) -> bool:
     """Whether a site is silent for want of facts, rather than known to be healthy."""
     if other.head is None or other.loss is None:
         return True
-    if site.head is None or site.loss is None or other.labels or other.output != site.output:
+    kinds = {labels.kind for labels in site.labels}
+    says_more = any(labels.classes or labels.kind not in kinds for labels in other.labels)
+    if site.head is None or site.loss is None or says_more or other.output != site.output:
         return False
     same_head = _signature(other.head) == _signature(site.head) and other.head.units == site.head.units
-    return same_head and other.loss.spelling is site.loss.spelling
+    return same_head and (other.loss.family, other.loss.takes) == (site.loss.family, site.loss.takes)
 
 
 def _signature(head: Head) -> object:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from headlint.project import Project
-from headlint.syntax.nodes import Argument, Block, FunctionDef, Node, Stmt
+from headlint.syntax.nodes import Argument, Block, FunctionDef, Name, Node, Stmt
 
 
 class Surroundings:
@@ -35,6 +35,13 @@ class Surroundings:
         parent = self.parent(statement)
         blocks: list[Block] = [getattr(parent, field, ()) for field in ("body", "orelse", "final")]
         return any(len(block) == 1 and same(block[0], statement) for block in blocks)
+
+    def is_unread(self, target: Node) -> bool:
+        """Whether an assignment's target is `_`, or a variable that its file never names again."""
+        if not isinstance(target, Name):
+            return False
+        namesakes = (node for node in self.nodes(target.source.path) if isinstance(node, Name) and node.id == target.id)
+        return target.id == "_" or all(same(node, target) for node in namesakes)
 
     def nodes(self, path: Path) -> list[Node]:
         """Every node of a file, over all its cells."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from headlint import cheatsheet
@@ -22,7 +23,7 @@ from headlint.repairs import (
 )
 from headlint.rules import evidence
 from headlint.rules.wording import count, listed, step_name, unless_miscounted
-from headlint.sites import Family, Head, LabelKind, Labels, Loss, Metric, Scale, StepKind, TrainingSite
+from headlint.sites import Family, Head, LabelKind, Labels, Loss, Metric, Scale, StepKind, TrainingSite, Use, UseKind
 from headlint.syntax.nodes import Node
 
 ACCURACIES: tuple[str, ...] = (
@@ -34,6 +35,7 @@ ACCURACIES: tuple[str, ...] = (
 )
 # These compare each output with a threshold, so they take probabilities and one label per unit.
 THRESHOLDED = ("precision", "recall", "auc")
+_FOR_LOGITS = re.compile(r"from_logits\s*=\s*True|thresholds?\s*=\s*0\.?0*")
 
 # A change, or None where it is needed but cannot be stated; and its words, if it is worth any.
 _Part = tuple[Change | None, str]
@@ -98,12 +100,36 @@ def reconcile(site: TrainingSite, wrong: list[Labels], *, labelled: Row, expecte
     """Where to act, and how, when some Keras labels suit one categorical loss and the site has the other."""
     assert site.loss
     takes = site.loss.takes
+    if labelled is cheatsheet.CLASS_IDS and _has_several_ids(site, wrong[0]):
+        return site.loss.spelling, Repair("give each sample one class id, and use the sparse loss")
     relabel = _assemble([*_relabel(site, wrong, expected), *_suit_metrics(site, expected, takes)]).settled_if(True)
     if len(wrong) < len(site.labels) or wrong[0].split != "training":
         mode = wrong[0].mode
         return (mode.argument or mode.call) if mode else wrong[0].given or wrong[0].place, relabel
     parts = [*_change_loss(site, site.loss, labelled, takes, keep=False), *_suit_metrics(site, labelled, takes)]
     return site.loss.spelling, _assemble(parts).settled_if(True).or_else(relabel.settled_if(False))
+
+
+def _has_several_ids(site: TrainingSite, labels: Labels) -> bool:
+    """Whether the ids fill the axis on which the output has its classes, which suits neither loss."""
+    shape, rank = labels.shape, site.head.rank if site.head else None
+    if not shape or len(shape) < 2 or shape[-1] in (1, None):
+        return False
+    return len(shape) == rank if rank else bool(site.head and shape[-1] == site.head.units)
+
+
+def is_read_as_logits(site: TrainingSite) -> bool:
+    """Whether a metric, or code that reads the predictions, is written for raw scores."""
+    arguments = (argument for metric in site.metrics if metric.built for argument in metric.built.args)
+    return any(_FOR_LOGITS.fullmatch(argument.text) for argument in arguments) or any(
+        use.threshold == 0 or (use.kind is UseKind.ACTIVATION and _squashes_predictions(site, use)) for use in site.uses
+    )
+
+
+def _squashes_predictions(site: TrainingSite, use: Use) -> bool:
+    step = use.head.steps[-1]
+    is_own = site.head is not None and any(step.spelling is own.spelling for own in site.head.steps)
+    return not is_own and step.kind in (*evidence.SQUASHING, StepKind.LOG_SOFTMAX)
 
 
 def units_place(head: Head) -> Node:
@@ -130,6 +156,8 @@ def suitable_metric(metric: Metric, row: Row) -> str:
     sparse = "sparse_" if row is cheatsheet.CLASS_IDS else ""
     if metric.name.endswith("top_k_categorical_accuracy") and row.task == "multi-class":
         return f"{sparse}top_k_categorical_accuracy"
+    if metric.name.removeprefix("sparse_") == "categorical_crossentropy" and row.task == "multi-class":
+        return f"{sparse}categorical_crossentropy"
     if metric.name in ACCURACIES[1:]:
         return f"{sparse}categorical_accuracy" if row.task == "multi-class" else "binary_accuracy"
     return metric.name

@@ -49,8 +49,9 @@ RULE = Rule(
     "loss with no sign of class labels.",
     harm="Accuracy counts exact matches of classes. On a regression it stays at 0 or at some meaningless figure, "
     "with no error, however well the model does.",
-    fix_safety='The metric becomes `"mae"`. That is safe when the targets are known to be continuous. It is only '
-    "described when other code looks the metric up by name, as in a history or a callback's `monitor`.",
+    fix_safety='The metric becomes `"mae"`. That is safe when the targets are known to be continuous and no other '
+    "code speaks of accuracy. Lookups in the history change with it. It is only described when a callback monitors "
+    "the metric, since lower would then be better.",
     examples={"keras": examples.keras("numbers", head="layers.Dense(1)", loss='"mse"', metric=('"accuracy"', '"mae"'))},
     check=check,
     explains=("HL302",),

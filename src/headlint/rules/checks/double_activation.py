@@ -40,7 +40,8 @@ def _into_loss(site: TrainingSite, head: Head, loss: Loss) -> Fault:
         if evidence.after_activation(head) or step.name != row.keras_activation:
             return Fault(problem, step.spelling, remove)
         keep = remedies.conform(site, row, takes=Scale.PROBABILITIES).settled_if(len(head.activations) == 1)
-        return Fault(problem, loss.from_logits.argument or loss.spelling, keep.or_else(remove))
+        repair = remove.or_else(keep) if remedies.is_read_as_logits(site) else keep.or_else(remove)
+        return Fault(problem, loss.from_logits.argument or loss.spelling, repair)
     if site.framework == "torch":
         remove = remedies.or_bypass(site, remove)
     if site.framework == "torch" and step.name == row.keras_activation == "sigmoid" and head.steps[-1] is step:
@@ -58,7 +59,8 @@ RULE = Rule(
     harm="A loss that takes logits applies the softmax or sigmoid itself. Applied twice, it flattens the scores: "
     "the loss stays high however good the model is, and accuracy suffers when there are many classes.",
     harm_in=(("keras", "Keras on TensorFlow recovers the logits and only warns, but its other backends do not."),),
-    fix_safety="In Keras `from_logits=True` is removed, which is safe. In PyTorch the activation is removed, so the "
+    fix_safety="In Keras `from_logits=True` is removed, or the activation if other code is written for logits; both "
+    "are safe. In PyTorch the activation is removed, so the "
     "model returns logits. That is safe unless other code reads its output as probabilities, or a file that "
     "imports the model might. Where the logits are in a variable of their own, the loss can get that instead.",
     examples={

@@ -68,8 +68,8 @@ RULE = Rule(
     "arguments. It is an error where Keras raises one.",
     harm="The metric raises an error, or reports a wrong figure without one: categorical accuracy on class ids stays "
     "near chance for a model that is almost always right.",
-    fix_safety="The metric, or its argument, becomes the one that fits. That is safe, but only described when other "
-    "code looks the old metric up by name. Precision, recall and AUC have no form for class ids.",
+    fix_safety="The metric, or its argument, becomes the one that fits. That is safe: it keeps its old name where "
+    "other code uses that. Precision, recall and AUC have no form for class ids.",
     examples={
         "keras": examples.keras(
             "ids",

@@ -36,8 +36,8 @@ RULE = Rule(
     harm='Keras picks the meaning of `"accuracy"` from the shapes. With several columns it compares only the '
     "largest output with the first label, and reports a far lower figure than the model earns. On a logit it cuts "
     "at 0.5 instead of 0, which moves the figure slightly.",
-    fix_safety="The metric becomes binary accuracy, with `threshold=0.0` on logits. That is safe, but only described "
-    "when other code looks the old metric up by name.",
+    fix_safety="The metric becomes binary accuracy, with `threshold=0.0` on logits. That is safe: it keeps its old "
+    "name where other code uses that.",
     examples={
         "keras": examples.keras(
             "multi-hot",

@@ -36,13 +36,12 @@ def _repair_keras(site: TrainingSite, head: Head, loss: Loss) -> Repair:
     activate = activate.settled_if(settled)
     from_logits = remedies.conform(site, remedies.row_of_loss(site), takes=Scale.LOGITS).settled_if(settled)
     # Keep the output as whatever the code that reads it expects.
-    read_as_logits = any(use.kind is UseKind.ACTIVATION or use.threshold == 0 for use in site.uses)
     read_as_probabilities = (
         loss.family is Family.BINARY
         or evidence.uses_of(site, UseKind.THRESHOLD, UseKind.ROUND)
         or any(metric.name in remedies.THRESHOLDED for metric in site.metrics)
     )
-    if read_as_logits or (loss.from_logits and not read_as_probabilities):
+    if remedies.is_read_as_logits(site) or (loss.from_logits and not read_as_probabilities):
         return from_logits.or_else(activate)
     return activate.or_else(from_logits)
 

@@ -32,8 +32,9 @@ RULE = Rule(
     summary="The logits of a binary or multi-label head are compared with 0.5, or rounded.",
     harm="A probability of 0.5 is a logit of 0. Cutting logits at 0.5 calls a sample negative until the model is "
     "62% sure of it, and rounding them gives any whole number.",
-    fix_safety="The scores are compared with 0. That is safe where the 0.5 stands in the comparison itself, and only "
-    "described where it comes from elsewhere or the same code also gets probabilities.",
+    fix_safety="The scores are compared with 0. That is safe where the 0.5 stands in the comparison itself. Where it "
+    "comes from elsewhere, an unsafe fix applies sigmoid to a PyTorch tensor first. It is only described where the "
+    "same code also gets probabilities.",
     examples={
         "keras": examples.keras(
             "binary",
