@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -41,20 +41,34 @@ def mentioned_places(finding: Finding) -> list[Location]:
 
 def merge_findings(reports: Iterable[FileReport]) -> tuple[Finding, ...]:
     """Where several entry files show the same mistake, the one nearest the head speaks for it."""
-    sightings: defaultdict[Hashable, defaultdict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
-    for report in reports:
-        for finding in report.findings:
-            sightings[_mistake(finding)][report.path].append(finding)
-    kept = {
-        finding
-        for by_entry in sightings.values()
-        for finding in by_entry[min(by_entry, key=lambda entry: (_distance(by_entry[entry][0]), entry))]
-    }
+    sightings = [(report.path, finding) for report in reports for finding in report.findings]
+    kept = {finding for _, finding in _nearest(_nearest(sightings, _mistake), _repair)}
     return tuple(sorted(kept, key=lambda finding: (reading_order(finding.location), finding.code, repr(finding))))
 
 
+def _nearest(
+    sightings: list[tuple[str, Finding]], identity: Callable[[Finding], Hashable]
+) -> list[tuple[str, Finding]]:
+    alike: defaultdict[Hashable, defaultdict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
+    for entry, finding in sightings:
+        alike[identity(finding)][entry].append(finding)
+    return [
+        (entry, finding)
+        for by_entry in alike.values()
+        for entry in [min(by_entry, key=lambda entry: (_distance(by_entry[entry][0]), entry))]
+        for finding in by_entry[entry]
+    ]
+
+
+def _repair(finding: Finding) -> Hashable:
+    """One loss may serve several heads, of which each entry file names another."""
+    return finding.code, _places(finding, "loss"), finding.fix.edits or finding.location
+
+
 def _places(finding: Finding, *roles: Role) -> tuple[Location, ...]:
-    return tuple(related.location for role in roles for related in finding.related if related.role == role)
+    """The first place with each role."""
+    firsts = (next((related for related in finding.related if related.role == role), None) for role in roles)
+    return tuple(related.location for related in firsts if related)
 
 
 def _mistake(finding: Finding) -> Hashable:

@@ -7,6 +7,7 @@ from math import inf
 from typing import Literal
 
 from headlint.frameworks import shapes
+from headlint.frameworks.formulas import Stage
 from headlint.frameworks.observations import setting
 from headlint.frameworks.tensors import METHODS, Cost, Tensor, Trace, as_tensor
 from headlint.infer.calls import Builtin, Handler, Invocation, first_argument
@@ -56,8 +57,8 @@ def apply_step(run: Interpreter, tensor: Tensor, step: Step, axis: Axis = -1) ->
             return Tensor(tensor.shape, cause=tensor.cause)
         trace = Trace(None, run.assumed, axis if isinstance(axis, int) and axis < 0 else None)
     result = Tensor(tensor.shape, trace._replace(steps=(*trace.steps[-5:], step)), cause=tensor.cause)
-    if step.applied and step.is_activation:
-        result.note_use(run, UseKind.ACTIVATION, step.applied)
+    if (place := step.applied or (step.built if step.kind is not StepKind.HIDDEN else None)) and step.is_activation:
+        result.note_use(run, UseKind.ACTIVATION, place)
     return result
 
 
@@ -92,7 +93,7 @@ def _function(name: str, default_axis: Axis = -1) -> Builtin:
             keyword = "axis" if default_axis == -1 or "axis" in call.keywords else "dim"
             step.axis = setting(call, keyword)
             axis = call.literal(int, keyword) if call.get(keyword) else axis
-        elif name == "relu" and set(call.keywords) - {"inplace", "x", "input", "name"}:
+        elif name == "relu" and (set(call.keywords) - {"inplace", "x", "input", "name"} or _has_slope(call)):
             return as_tensor(subject).computed(call.run)  # Keras's takes a slope and a ceiling
         result = apply_step(call.run, as_tensor(subject), step, axis)
         if "inplace" in call.keywords and isinstance(subject, Tensor):
@@ -100,6 +101,10 @@ def _function(name: str, default_axis: Axis = -1) -> Builtin:
         return result
 
     return Builtin(handler, "input axis" if default_axis == -1 else "input dim")
+
+
+def _has_slope(call: Invocation) -> bool:
+    return len(call.positional) > 1 and "torch" not in call.callee
 
 
 def _method_of_unknown(method: Value) -> Handler:
@@ -117,7 +122,9 @@ def _log(call: Invocation) -> Value:
     tensor = as_tensor(call.run.one(first_argument(call)))
     if tensor.trace and tensor.trace.is_probability:
         return _function("log").call(call)
-    return tensor.computed(call.run, tensor.shape)
+    result = tensor.computed(call.run, tensor.shape)
+    result.formula = result.formula and result.formula.advanced(Stage.COMPLEMENT, Stage.LIKELIHOOD)
+    return result
 
 
 for _name in MODELLED - {"log"}:

@@ -11,7 +11,7 @@ from headlint.frameworks.observations import TRAINING, MisnomerEvent, SiteEvent,
 from headlint.frameworks.tensors import Projection, UseEvent
 from headlint.infer.calls import literal
 from headlint.infer.interpreter import Interpreter
-from headlint.infer.values import Condition
+from headlint.infer.values import Condition, FromCaller
 from headlint.sites import Analysis, Assumption, Head, Misnomer, TrainingSite, Use
 
 _REGISTRATION = re.compile(r"custom_object|CustomObjectScope|register_keras_serializable")
@@ -20,8 +20,9 @@ _REGISTRATION = re.compile(r"custom_object|CustomObjectScope|register_keras_seri
 def collect(run: Interpreter) -> Analysis:
     alike: defaultdict[Hashable, list[SiteEvent]] = defaultdict(list)
     use_events: defaultdict[Projection | None, list[UseEvent]] = defaultdict(list)
+    compilations = {event.compilation for event in run.events if isinstance(event, SiteEvent)} - {None}
     for event in run.events:
-        if isinstance(event, SiteEvent) and not _is_moot(event):
+        if isinstance(event, SiteEvent) and not _is_moot(event, len(compilations)):
             alike[_identity(event)].append(event)
         elif isinstance(event, UseEvent) and event.tensor.trace:
             use_events[event.tensor.trace.layer].append(event)
@@ -34,10 +35,14 @@ def collect(run: Interpreter) -> Analysis:
     return Analysis(sites, _misnomers(run, bool(sites)), run.consumers, list(run.abandoned), twin_uses)
 
 
-def _is_moot(event: SiteEvent) -> bool:
+def _is_moot(event: SiteEvent, compilations: int) -> bool:
     if event.assumed.get(TRAINING) is False:
         return True  # a loss is taken to be met in training mode
-    return event.provisional and bool(event.compilation and (event.compilation.fitted or event.compilation.superseded))
+    if (record := event.compilation) is None:
+        # A function that only wraps a loss is no site until some model's output is given to it.
+        return event.head is None and event.loss is not None and isinstance(event.unknown["head"], FromCaller)
+    # A model that is never fitted, and is a layer of another, trains only as a part of that: a GAN's generator.
+    return event.provisional and (record.fitted or record.superseded or (record.called and compilations > 1))
 
 
 def _outline(head: Head | None) -> Hashable:
@@ -51,7 +56,7 @@ def _identity(event: SiteEvent) -> Hashable:
 
 
 def _site(events: list[SiteEvent], uses: tuple[Use, ...]) -> TrainingSite:
-    first = events[0]
+    first = min(events, key=lambda event: event.provisional)
     known = (event.labels for event in events if event.labels)
     distinct = {(x.split, x.kind, x.classes, x.place, x.shape): x for x in known}
     labels = sorted(distinct.values(), key=lambda labels: labels.split != "training")

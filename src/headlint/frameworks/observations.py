@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import to_array
-from headlint.frameworks.tensors import Cost, Tensor
+from headlint.frameworks.tensors import Blank, Cost, Tensor
 from headlint.infer.calls import Invocation
+from headlint.infer.containers import Items, ListValue
 from headlint.infer.interpreter import Event, Interpreter
-from headlint.infer.values import Condition, Unknown, Value
+from headlint.infer.values import Condition, Unknown, Value, leaves
 from headlint.sites import (
     Family,
     Framework,
@@ -53,8 +55,8 @@ class Compilation:
     """One call of a Keras model's `compile`."""
 
     fitted = False
-    called = False  # the model has since been used as a layer
-    superseded = False  # so that, unless it is fitted, its loss never trains anything
+    called = False  # the model is also used as a layer
+    superseded = False  # the model is compiled again
 
 
 class SiteEvent(Event):
@@ -108,7 +110,8 @@ def compute_loss(call: Invocation, framework: Framework, loss: Loss | Unknown, o
     run = call.run
     predicted, wanted = (to_array(run, call[name]) for name in (output, target))
     swapped = predicted.labels is not None and wanted.trace is not None and wanted.trace.layer is not None
-    if swapped:
+    either_way = isinstance(loss, Loss) and loss.symmetric and not (predicted.trace or predicted.from_model)
+    if swapped or (either_way and wanted.trace):
         predicted, wanted, target = wanted, predicted, output
     if isinstance(loss, Loss) and call.written:
         loss = replace(loss, applied=call.node)
@@ -118,6 +121,27 @@ def compute_loss(call: Invocation, framework: Framework, loss: Loss | Unknown, o
     event.set_split("training", call.argument(target))
     run.events.append(event)
     return Cost("it is the value of a loss")
+
+
+def ingredients(run: Interpreter, value: Value, depth: int = 4) -> Iterator[Value]:
+    """The value, and what it was computed from."""
+    for one in leaves(value):
+        yield one
+        parts = one.handed if isinstance(one, Unknown) else ()
+        if isinstance(one, Items | ListValue):
+            parts = run.items(one).values
+        for part in parts[:8] if depth else ():
+            yield from ingredients(run, part, depth - 1)
+
+
+def note_hand_written_loss(run: Interpreter, framework: Framework, place: Call, value: Value) -> SiteEvent | None:
+    """Note a site, if the value is that of a loss whose formula we recognise."""
+    for one in ingredients(run, value):
+        if isinstance(one, Tensor) and one.formula and (loss := one.formula.loss):
+            event = SiteEvent(run, framework, place, one.formula.output, loss, one.formula.target or Tensor())
+            run.events.append(event)
+            return event
+    return None
 
 
 def head_of(tensor: Tensor, framework: Framework | None = None, loss: Loss | None = None) -> Head | None:
@@ -149,6 +173,8 @@ def head_of(tensor: Tensor, framework: Framework | None = None, loss: Loss | Non
 def _column(target: Tensor, framework: Framework, loss: Loss | None, place: Call) -> Labels | None:
     """Labels of which only the shape is known. One number a sample is a class id or a quantity, as the loss says."""
     dims = shapes.closed(target.shape)
+    if isinstance(target, Blank) and target.fill is not None and loss and loss.family is Family.REGRESSION:
+        return Labels(LabelKind.IDS, target.made_by, "all zeros or all ones") if framework == "keras" else None
     if target.labels or target.trace or target.from_model or loss is None or dims is None or dims[1:] not in ((), (1,)):
         return None
     # In Keras, whether a regression's targets are really classes matters to its metrics.

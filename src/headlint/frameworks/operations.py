@@ -8,11 +8,12 @@ from copy import copy
 
 from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import combined_labels, to_array
+from headlint.frameworks.formulas import Stage
 from headlint.frameworks.shapes import ANY, BATCH, Dim
 from headlint.frameworks.tensors import METHODS, TENSOR_TYPE, Blank, Cost, RowNumbers, Size, Tensor, dim_of, size_value
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.constants import Const
-from headlint.infer.containers import Items, ListValue
+from headlint.infer.containers import Items, ListValue, Span
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Condition, Unknown, Value
@@ -110,9 +111,30 @@ def _clamp(call: Invocation, tensor: Tensor) -> Value:
     return Tensor(tensor.shape, tensor.trace) if keeps_meaning else tensor.computed(call.run, tensor.shape)
 
 
-@operation("exp abs sqrt square sin cos pow power normalize", within=f"{MODULES} torch.nn.functional")
+@operation("exp sqrt sin cos normalize l2_normalize", within=f"{MODULES} torch.nn.functional")
 def _elementwise(call: Invocation, tensor: Tensor) -> Value:
     return tensor.computed(call.run, tensor.shape)
+
+
+@operation("abs square")
+def _magnitude(call: Invocation, tensor: Tensor) -> Value:
+    result = tensor.computed(call.run, tensor.shape)
+    result.formula = result.formula and result.formula.advanced(Stage.DIFFERENCE, Stage.DISTANCE)
+    return result
+
+
+def _define_arithmetic(names: str, operator: str) -> None:
+    def apply(call: Invocation, tensor: Tensor) -> Value:
+        if call.keywords.keys() - {"name"} or len(call.positional) != 2:
+            return tensor.computed(call.run)
+        return call.run.operate(operator, tensor, call["other"], call.node)
+
+    operation(names, "other")(apply)
+
+
+_ARITHMETIC = {"add": "+", "sub subtract": "-", "mul multiply": "*", "div divide divide_no_nan": "/", "pow power": "**"}
+for _names, _operator in _ARITHMETIC.items():
+    _define_arithmetic(_names, _operator)
 
 
 # Shapes.
@@ -247,7 +269,7 @@ def permute(tensor: Tensor, order: Sequence[Dim] | None) -> Tensor:
     return rearranged(tensor.reshaped(tuple(old), tensor.class_axis, tensor.is_squeezed), old, axes)
 
 
-@operation("permute", "dims")
+@operation("permute permute_dimensions", "dims")
 def _permute(call: Invocation, tensor: Tensor) -> Value:
     return permute(tensor, _dims(call, "dims", "perm", "axes"))
 
@@ -299,6 +321,26 @@ def _joined(call: Invocation, parts: list[Tensor], shape: shapes.Shape, labels: 
     for part in parts[1:]:
         part.glimpse(call.run)
     return parts[0].computed(call.run, shape, labels)
+
+
+@operation("split chunk", "size dim")
+def _pieces(call: Invocation, tensor: Tensor) -> Value:
+    """Only pieces that are cut from the class axis are followed."""
+    is_cut = call.literal(int, "dim", "axis") == -1 == tensor.class_axis
+    if not is_cut or tensor.trace is None:
+        return tensor.computed(call.run).vague()
+    return call.run.some(call.run.item(tensor, Items([Const(...), Span()])))
+
+
+@operation("masked_select boolean_mask", "mask")
+def _masked(call: Invocation, tensor: Tensor) -> Value:
+    return Tensor(ANY, tensor.trace and tensor.trace._replace(axis=None, squeezed=False), cause=tensor.cause)
+
+
+@LIBRARY.define("resize resize_images resize_bilinear", within="tensorflow.image keras.ops.image")
+def _resized(call: Invocation) -> Value:
+    tensor = to_array(call.run, call.run.one(first_argument(call)))
+    return Tensor((shapes.leading(tensor.shape), ..., None, shapes.dim(tensor.shape, -1)), tensor.trace)
 
 
 # Reductions and decoding.
@@ -375,8 +417,10 @@ for _names, _operator in {"gt greater": ">", "ge greater_equal": ">=", "lt less"
     _define_comparison(_names, _operator)
 
 
-@operation("matmul mm bmm", "other")
+@operation("matmul mm bmm dot", "other")
 def _matrix_product(call: Invocation, tensor: Tensor) -> Value:
+    if call.keywords.keys() & {"transpose_a", "transpose_b"}:
+        return tensor.computed(call.run)
     return tensor.times_matrix(call.run, call["other"])
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
-from headlint.frameworks import shapes
+from headlint.frameworks import formulas, shapes
 from headlint.frameworks.shapes import ANY, BATCH, Dim, Shape
 from headlint.infer.calls import Builtin, Invocation, Table, literal
 from headlint.infer.constants import OPERATORS, Const
@@ -33,6 +34,11 @@ class Projection:
         self.units = units
         self.setting = setting
         self.activation_setting: Setting | None = None
+
+    @cached_property
+    def summed(self) -> Projection:
+        """This layer with another's scores added, so that no parameter of its own decides the output."""
+        return Projection(self.call, self.name, self.units)
 
 
 class Trace(NamedTuple):
@@ -102,6 +108,7 @@ class RowNumbers(Value):
 class Tensor(Value):
     name: str | None = None  # of the Keras layer that gave it
     from_model = False  # it is computed from some layer's output
+    formula: formulas.Formula | None = None  # the hand-written loss that it may be a part of
 
     def __init__(
         self,
@@ -124,6 +131,7 @@ class Tensor(Value):
         cause = "it is computed from layers' outputs, not simply the last one's" if self.trace else self.cause
         result = Tensor(shape, labels=labels, cause=cause)
         result.from_model = self.from_model or self.trace is not None
+        result.formula = formulas.started(self, run.place)
         return result
 
     def reshaped(self, shape: Shape, axis: int | None, squeezed: bool = False) -> Tensor:
@@ -132,7 +140,9 @@ class Tensor(Value):
         labels = self.labels
         if labels and labels.kind in (LabelKind.ONE_HOT, LabelKind.MULTI_HOT) and axis != -1:
             labels = None
-        return Tensor(shape, trace, labels, self.cause)
+        result = Tensor(shape, trace, labels, self.cause)
+        result.formula = self.formula
+        return result
 
     @property
     def class_axis(self) -> int | None:
@@ -174,7 +184,7 @@ class Tensor(Value):
         if (name.endswith("_") and name[0] != "_") or name in ("fill", "resize", "put"):
             self.forget()
             return Builtin(lambda call: self)
-        is_plain = self.trace is None or name in ("device", "dtype", "requires_grad", "is_cuda")
+        is_plain = not (self.trace or self.formula) or name in ("device", "dtype", "requires_grad", "is_cuda")
         return self.vague() if is_plain else Builtin(self._unknown_method)
 
     def _in_place(self, call: Invocation, method: str) -> Value:
@@ -224,13 +234,24 @@ class Tensor(Value):
                 return Tensor(self.shape, self.trace)
         if operator == "@" and not reflected:
             return self.times_matrix(run, other)
+        if isinstance(other, Weights) and not isinstance(self, Weights):
+            return other.operate(run, operator, self, node, not reflected)
+        if operator == "+" and isinstance(other, Tensor) and (scores := sum_of_scores(run, [self, other])):
+            return scores
         other.glimpse(run)
         shape = self.shape if isinstance(other, Known) else _broadcast(self.shape, other)
         if number is not None:
-            return self.computed(run, shape, _shifted(self.labels, operator, number, reflected, node))
-        return self.computed(run, shape, _mixed(self, other, operator))
+            result = self.computed(run, shape, _shifted(self.labels, operator, number, reflected, node))
+            result.formula = formulas.with_number(self, operator, number, reflected, node)
+        else:
+            result = self.computed(run, shape, _mixed(self, other, operator))
+            result.formula = formulas.between(self, as_tensor(other), operator, node)
+        return result
 
     def times_matrix(self, run: Interpreter, matrix: Value) -> Tensor:
+        if isinstance(matrix, Weights) and not (self.trace and self.trace.is_normalised):
+            self.glimpse(run)
+            return Tensor(shapes.with_last(self.shape, matrix.layer.units), Trace(matrix.layer, run.assumed))
         matrix.glimpse(run)
         is_one_hot = isinstance(matrix, Tensor) and matrix.labels and matrix.labels.kind is LabelKind.ONE_HOT
         if is_one_hot and self.trace and self.trace.is_probability and self.trace.is_normalised:
@@ -258,7 +279,7 @@ class Tensor(Value):
         mine, theirs = self.trace, other.trace
         if mine and theirs and _signature(mine) == _signature(theirs) and self.shape == other.shape:
             return self
-        if mine or theirs:
+        if mine or theirs or self.formula or other.formula:
             return None
         shape = self.shape if self.shape == other.shape else shapes.BATCHED if _both_batched(self, other) else ANY
         return Tensor(shape, None, self.labels, self.cause)
@@ -267,8 +288,9 @@ class Tensor(Value):
 class Blank(Tensor):
     """A tensor of one value throughout, such as `zeros(...)`, which a loop may fill with a layer's outputs."""
 
-    def __init__(self, shape: Shape, fill: float | None) -> None:
+    def __init__(self, made_by: Call, shape: Shape, fill: float | None) -> None:
         super().__init__(shape)
+        self.made_by = made_by
         self.fill = fill
         self.is_untouched = True
 
@@ -283,9 +305,58 @@ class Blank(Tensor):
         leaves_classes = depth < len(self.shape) or literal(run.item(index, Const(-1)), slice) == slice(None)
         trace = row.trace if isinstance(row, Tensor) and row.class_axis == -1 and leaves_classes else None
         agrees = trace and (self.is_untouched or (self.trace and _signature(self.trace) == _signature(trace)))
+        marks_a_class = self.fill == 0 and literal(row, float) == 1 and _picks_cells(index, self.shape)
         self.forget()
         if agrees and isinstance(row, Tensor):
             self.trace, self.shape = trace, shapes.with_last(self.shape, shapes.dim(row.shape, -1))
+        elif marks_a_class:
+            classes = shapes.width(self.shape, -1)
+            self.labels = Labels(LabelKind.ONE_HOT, self.made_by, "zeros with ones put in", classes)
+            self.labels.may_be_multi_hot = True
+
+
+def _picks_cells(index: Value, shape: Shape) -> bool:
+    """Whether it is like `[row, label]`, with a last part that varies, on an array with a class axis."""
+    if not isinstance(index, Items) or not 1 < len(index.values) == shapes.rank(shape):
+        return False
+    return all(isinstance(part, Unknown | Tensor) for part in index.values)
+
+
+class Weights(Tensor):
+    """A trainable tensor, with which a layer is written by hand: `x @ w + b`."""
+
+    def __init__(self, call: Call, shape: Shape) -> None:
+        super().__init__(shape)
+        self.layer = Projection(call, "hand-written", shapes.width(shape, -1) if shapes.rank(shape) == 2 else None)
+
+    def operate(self, run: Interpreter, operator: str, other: Value, node: Expr, reflected: bool) -> Value | None:
+        if isinstance(other, Known | Cost | Weights):
+            return super().operate(run, operator, other, node, reflected)
+        x = as_tensor(other)
+        if operator == "@" and reflected:
+            return x.times_matrix(run, self)
+        if operator == "+" and x.trace and x.trace.layer and not x.trace.steps:
+            return x  # a bias
+        if operator == "*" and self.shape in ((), (1,)) and not (x.trace or x.from_model):
+            return Tensor(ANY, Trace(self.layer, run.assumed, None))  # a slope
+        return x.computed(run)
+
+
+def sum_of_scores(run: Interpreter, parts: list[Tensor]) -> Tensor | None:
+    """The raw scores of several last layers, added up, are raw scores again."""
+    first = parts[0].trace
+    if first is None or first.layer is None:
+        return None
+    units = shapes.width(parts[0].shape, first.axis)
+    for part in parts:
+        trace = part.trace
+        if trace is None or trace.layer is None or trace.steps or trace.axis != first.axis:
+            return None
+        if shapes.width(part.shape, trace.axis) != units or shapes.rank(part.shape) != shapes.rank(parts[0].shape):
+            return None
+    for part in parts:
+        part.glimpse(run)
+    return Tensor(parts[0].shape, first._replace(layer=first.layer.summed))
 
 
 def as_tensor(value: Value) -> Tensor:

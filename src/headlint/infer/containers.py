@@ -180,6 +180,7 @@ class ListValue(Value):
     def __init__(self, run: Interpreter, items: Items, origin: Expr | None = None) -> None:
         self._cells = run.cells()
         self._cells["items"] = items
+        self._loops = run.uncounted_loops  # that were in progress when it was made
         self.origin = origin
 
     def items(self, run: Interpreter) -> Items:
@@ -190,6 +191,8 @@ class ListValue(Value):
 
     def extend(self, run: Interpreter, items: Items) -> None:
         run.spend(len(items.values))
+        if run.uncounted_loops > self._loops:
+            items = Items(items.values, counted=False)
         self.replace(run, self.items(run) + items)
 
     def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:

@@ -11,7 +11,7 @@ from headlint.infer.calls import Bound, Builtin, Invocation, Table
 from headlint.infer.constants import Const
 from headlint.infer.containers import DictValue, Items
 from headlint.infer.scopes import Scope
-from headlint.infer.values import ABSENT, NONE, TRUE, Known, Unknown, UnknownInteger, Value, leaves, without
+from headlint.infer.values import ABSENT, NONE, TRUE, FromCaller, Known, Unknown, UnknownInteger, Value, leaves, without
 from headlint.syntax.nodes import ClassDef, Expr, FunctionDef, Lambda
 
 if TYPE_CHECKING:
@@ -81,7 +81,8 @@ class Function(Value):
             scope.variables[name] = value
 
     def _unknown_argument(self, name: str) -> Unknown:
-        return Unknown(f"it depends on the argument `{name}` of {self.name}, and no caller that gives it is in sight")
+        cause = f"it depends on the argument `{name}` of {self.name}, and no caller that gives it is in sight"
+        return Unknown(FromCaller(cause))
 
 
 class Descriptor(Value):

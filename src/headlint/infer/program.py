@@ -14,13 +14,14 @@ from headlint.infer.interpreter import Interpreter
 from headlint.infer.library import Library
 from headlint.infer.modules import new_scope
 from headlint.infer.objects import Class, Descriptor, Function, Instance
-from headlint.infer.values import Value
+from headlint.infer.values import Unknown, Value
 from headlint.keywords import TRAINING
 from headlint.project import Project
 from headlint.source.text import Source
 from headlint.syntax.nodes import Node
 
 _CALLED_NAME = re.compile(r"(\w+)\s*\(")
+_KEPT_ARGUMENT = re.compile(r"self\.(\w+) *= *(\w+)\s*$", re.MULTILINE)
 
 
 class Program:
@@ -77,11 +78,23 @@ class Program:
 
     def _instance(self, owner: Class, method: Node) -> Value:
         """The program's latest object of a class, or else one made with unknown arguments."""
+        instance: Value | None
         made = (instance for instance in reversed(self.run.instances) if instance.is_a(owner))
-        instance = next(made, None) or self.run.call_blindly(owner)
+        if (instance := next(made, None)) is None:
+            instance = self.run.call_blindly(owner)
+            for name in _set_by_callers(owner):
+                self.run.set_attribute(instance, name, Unknown(f"a caller may set `{name}` through a method"))
         if isinstance(instance, Instance):
             instance.detached = True
         return instance
+
+
+def _set_by_callers(owner: Class) -> Iterator[str]:
+    """The fields in which a method other than the initialiser keeps one of its arguments."""
+    for method in owner.scope.variables.values() if owner.scope else ():
+        if isinstance(method, Function) and method.name != "__init__":
+            parameters = {parameter.name for parameter in method.node.parameters}
+            yield from (field for field, value in _KEPT_ARGUMENT.findall(method.node.text) if value in parameters)
 
 
 def _outermost_name(function: Function) -> str:

@@ -20,7 +20,8 @@ from headlint.syntax import nodes
 LIBRARY = Library()  # frameworks add their own entries to it
 LIBRARY.update({f"builtins.{name}": value for name, value in BUILTINS.items()})
 LIBRARY.packages |= {
-    *"abc argparse collections copy csv dataclasses datetime enum functools glob importlib itertools json".split(),
+    *"abc argparse collections configparser copy csv dataclasses datetime enum functools glob".split(),
+    *"importlib itertools json".split(),
     *"logging math os pathlib pickle pprint random re shutil sys time types typing warnings".split(),
     *"easydict pydantic tqdm yaml".split(),
 }
@@ -139,6 +140,8 @@ def _new_namespace(call: Invocation) -> None:
 
 
 def _annotated_fields(record: Class) -> list[str]:
+    if isinstance(names := record.find("_fields"), Items):
+        return [literal(name, str) or "" for name in names.values]
     declarations = [line for base in reversed(record.lineage) if base.node for line in base.node.body]
     targets = [line.targets[0] for line in declarations if isinstance(line, nodes.Assign) and line.annotation]
     return list(dict.fromkeys(target.id for target in targets if isinstance(target, nodes.Name)))
@@ -164,6 +167,18 @@ RECORD = LIBRARY.library_class("typing.NamedTuple pydantic.BaseModel")
 RECORD.methods.define("__init__")(_new_record)
 RECORD.methods.define("__iter__")(_record_items)
 RECORD.methods.define("__getitem__", "self index")(lambda call: call.run.item(_record_items(call), call["index"]))
+
+
+@define("collections.namedtuple", "typename field_names")
+def _named_tuple(call: Invocation) -> Value:
+    listed = call.literal(str, "field_names")
+    items = call.run.items(call["field_names"])
+    names = listed.replace(",", " ").split() if listed else [literal(item, str) for item in items.values]
+    if None in names or not (listed or items.exact):
+        return Unknown("it is a named tuple whose fields are not in sight")
+    record = Class(call.literal(str, "typename") or "a named tuple", [RECORD])
+    record.methods["_fields"] = Items(map(Const, names))
+    return record
 
 
 @define("dataclasses.dataclass")

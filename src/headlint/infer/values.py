@@ -194,6 +194,10 @@ class Known(Value):
 TRUE, FALSE, NONE = Known(True), Known(False), Known(None)
 
 
+class FromCaller(str):
+    """The cause of an unknown that is a function's argument, at most reshaped, with no caller in sight."""
+
+
 class Unknown(Value):
     """A value that could not be worked out, and why.
 
@@ -202,6 +206,7 @@ class Unknown(Value):
 
     made_by: Call | None = None  # the opaque call that returned it
     handed: tuple[Value, ...] = ()  # that call's arguments, or the operands that it was computed from
+    index: Value | None = None  # with which it was picked, if that is no constant
     method: tuple[Unknown, str] | None = None  # the owner and the name, if it was read as an attribute
 
     def __init__(self, cause: str) -> None:
@@ -236,10 +241,14 @@ class Unknown(Value):
             return method.call(call.with_receiver(self.method[0]))
         if not call.keywords and all(isinstance(argument, Known) for argument in call.positional):
             return self.part(("call", *(repr(vars(argument)["value"]) for argument in call.positional)))
-        return call.opaque(self.cause)
+        return call.opaque(str(self.cause))
 
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
-        return self.part(("item", repr(index.value))) if isinstance(index, Known) else self.vague()
+        if isinstance(index, Known):
+            return self.part(("item", repr(index.value)))
+        picked = self.vague()
+        picked.index = index
+        return picked
 
     def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
         value.publish(run)

@@ -56,6 +56,8 @@ def related(site: TrainingSite, fault: Fault, readers: Iterable[Use]) -> tuple[R
         places.append(("head", head.place, wording.describe_head(head)))
     if site.loss:
         places.append(("loss", site.loss.spelling, wording.describe_loss(site.loss)))
+        if site.loss.applied and site.loss.applied.source.path != site.loss.spelling.source.path:
+            places.append(("loss", site.loss.applied, "computed here"))
     if labels := fault.labels or next(iter(site.labels), None):
         places.append(("labels", labels.place, wording.describe_labels(labels)))
     if fault.metric:

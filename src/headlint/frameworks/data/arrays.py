@@ -5,7 +5,7 @@ from __future__ import annotations
 from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.shapes import ANY, Shape
-from headlint.frameworks.tensors import Blank, RowNumbers, Size, Tensor, dim_of
+from headlint.frameworks.tensors import Blank, RowNumbers, Size, Tensor, Weights, dim_of
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.interpreter import Interpreter
@@ -41,6 +41,8 @@ def _spread_shape(call: Invocation) -> Shape:
 
 
 def _continuous(call: Invocation, shape: Shape, low: float | None, high: float | None) -> Value:
+    if call.literal(bool, "requires_grad"):
+        return Weights(call.node, shape)
     if not shape:
         return Unknown("it is a random number")
     reaches = None if low is None or high is None else (low, high)
@@ -51,14 +53,16 @@ def _continuous(call: Invocation, shape: Shape, low: float | None, high: float |
 
 @define("numpy.zeros numpy.ones numpy.empty numpy.full torch.full tensorflow.zeros tensorflow.ones", "shape")
 def _filled(call: Invocation) -> Value:
-    return Blank(shape_from(call.run, call.get("shape", "size")), _fill_value(call))
+    return Blank(call.node, shape_from(call.run, call.get("shape", "size")), _fill_value(call))
 
 
 def _fill_value(call: Invocation) -> float | None:
     return {"zeros": 0.0, "ones": 1.0}.get(call.callee.rpartition(".")[2])
 
 
-define("zeros ones empty", "size", within="torch")(lambda call: Blank(_spread_shape(call), _fill_value(call)))
+define("zeros ones empty", "size", within="torch")(
+    lambda call: Blank(call.node, _spread_shape(call), _fill_value(call))
+)
 define("zeros_like ones_like full_like randn_like rand_like", within="numpy torch tensorflow")(
     lambda call: Tensor(to_array(call.run, call.run.one(first_argument(call))).shape)
 )
@@ -71,6 +75,19 @@ define("numpy.random.permutation torch.randperm")(
 )
 define("numpy.random.default_rng numpy.random.RandomState")(lambda call: External("numpy.random"))
 define("numpy.random.shuffle numpy.random.seed")(lambda call: None)
+
+
+@define("torch.nn.Parameter torch.nn.parameter.Parameter tensorflow.Variable", "data")
+def _weights(call: Invocation) -> Value:
+    data = to_array(call.run, call.get("data", "initial_value") or Tensor())
+    is_fixed = False in (call.literal(bool, "requires_grad"), call.literal(bool, "trainable"))
+    return data if is_fixed else Weights(call.node, data.shape)
+
+
+@define("normal uniform truncated_normal", "shape", within="tensorflow.random")
+@define("random_normal random_uniform truncated_normal", "shape", within="tensorflow")
+def _random_in_tensorflow(call: Invocation) -> Value:
+    return Tensor(shape_from(call.run, call["shape"]))
 
 
 @define("numpy.random.normal", "loc scale size")

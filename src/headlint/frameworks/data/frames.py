@@ -68,7 +68,7 @@ class Frame(Value):
             only = literal(names.values[0], str) if len(names.values) == 1 else None
             labels = to_array(run, run.one(self.column(run, only))).labels if only else None
             return Tensor((None, len(names.values)), labels=labels, cause=_FROM_FILE)
-        return self.vague()
+        return Tensor((None, None), cause=_FROM_FILE) if isinstance(index, ListValue) else self.vague()
 
     def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
         if (name := literal(index, str)) is None:
@@ -108,6 +108,9 @@ class Locator(Value):
         self.frame.escape(run)
 
 
+LIBRARY.define("json.load yaml.load yaml.safe_load pickle.load numpy.load numpy.loadtxt numpy.genfromtxt torch.load")(
+    lambda call: Unknown("it is read from a file at run time")
+)
 LIBRARY.define("read_csv read_excel read_json read_parquet read_table", within="pandas")(
     lambda call: Frame(call.run.cells())
 )
@@ -116,7 +119,8 @@ LIBRARY.define("read_csv read_excel read_json read_parquet read_table", within="
 @LIBRARY.define("pandas.get_dummies", "data")
 def _get_dummies(call: Invocation) -> Value:
     data = call["data"]
-    if isinstance(data, Frame) or call.get("columns") or call.flag("drop_first"):
+    is_table = isinstance(data, Frame) or (isinstance(data, Unknown) and isinstance(data.index, ListValue))
+    if is_table or call.get("columns") or call.flag("drop_first"):
         return Frame(call.run.cells())
     source = to_array(call.run, data)
     if source.shape[1:] not in ((), (1,)):

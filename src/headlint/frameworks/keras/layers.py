@@ -23,16 +23,17 @@ from headlint.frameworks.layers import (
 )
 from headlint.frameworks.observations import MisnomerEvent, setting
 from headlint.frameworks.shapes import BATCH, BATCHED, Dim, Shape
-from headlint.frameworks.tensors import Tensor, Trace, as_tensor
+from headlint.frameworks.tensors import Tensor, Trace, Weights, as_tensor, sum_of_scores
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.objects import Function
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import TRUE, Known, Unknown, Value
-from headlint.sites import LabelKind, Labels, Setting, UseKind
+from headlint.sites import LabelKind, Labels, Setting, StepKind, UseKind
 
 LAYER = LIBRARY.library_class("Layer", within="keras.layers")
 LAYERS = LayerTable(LAYER, "call", "keras.layers")
 LAYER.methods.define("__init__ build")(lambda call: None)
+LAYER.methods.define("add_weight")(lambda call: Weights(call.node, shape_from(call.run, call.get("shape") or Tensor())))
 
 
 @LAYER.methods.define("__call__")
@@ -146,6 +147,8 @@ def _head_layer(
 
 @LAYERS.define("Dense", "units activation")
 def _dense(call: Invocation) -> Transform:
+    if len(call.positional) > 2 and literal(call.positional[2], int) is not None:
+        return lambda use, x: Tensor(BATCHED, cause="Dense is given its input size first, as before Keras 1")
     return _head_layer(call, "units", shapes.with_last)
 
 
@@ -207,8 +210,8 @@ def _activation(call: Invocation) -> Transform:
         if last.applied is None:
             last = replace(last, built=call.node, applied=use.node if use.written else None)
         result = Tensor(result.shape, result.trace._replace(steps=(*earlier, last)))
-        if use.written:
-            result.note_use(use.run, UseKind.ACTIVATION, use.node)
+        if use.written or last.kind is not StepKind.HIDDEN:
+            result.note_use(use.run, UseKind.ACTIVATION, use.node if use.written else call.node)
         return result
 
     return lambda use, x: use.run.split(activate(use, x), lambda result: as_own_layer(use, x, result))
@@ -285,12 +288,19 @@ def _to_sequence(call: Invocation) -> Transform:
 
 @LAYERS.define("Concatenate Add Multiply Average Subtract Maximum")
 def _merging(call: Invocation) -> Transform:
-    return lambda use, _: _merge(use)
+    name = class_name(call).lower()
+    return lambda use, _: _merge(use, name)
 
 
-@LIBRARY.define("concatenate add multiply average subtract maximum", within="keras.layers")
-def _merge(call: Invocation) -> Value:
+LIBRARY.define("concatenate add multiply average subtract maximum", within="keras.layers")(
+    lambda call: _merge(call, call.callee.rpartition(".")[2])
+)
+
+
+def _merge(call: Invocation, name: str) -> Value:
     parts = [as_tensor(call.run.narrow(part)) for part in call.run.items(first_argument(call)).values]
+    if name in ("add", "average") and parts and (scores := sum_of_scores(call.run, parts)):
+        return scores
     rank = next(filter(None, (shapes.rank(part.shape) for part in parts)), None)
     shape = BATCHED if rank is None else (BATCH, *[None] * (rank - 1))
     return Tensor(shape, cause="it merges several layers' outputs")

@@ -124,11 +124,13 @@ def _register_logits_function(names: str, kind: LossKind) -> None:
         loss.built_in = True  # it has no sibling that a fix could name instead
         return compute_loss(call, "keras", loss, "logits", "labels")
 
-    LIBRARY.define(names, "labels logits", "tensorflow.nn")(function)
+    LIBRARY.define(names, "labels logits", "tensorflow.nn tensorflow.losses")(function)
 
 
 for _row in ROWS:
     _register(_row)
-_register_logits_function("sigmoid_cross_entropy_with_logits", _BINARY)
-_register_logits_function("softmax_cross_entropy_with_logits softmax_cross_entropy_with_logits_v2", _ONE_HOT)
-_register_logits_function("sparse_softmax_cross_entropy_with_logits", _SPARSE)
+_register_logits_function("sigmoid_cross_entropy_with_logits sigmoid_cross_entropy", _BINARY)
+_register_logits_function(
+    "softmax_cross_entropy softmax_cross_entropy_with_logits softmax_cross_entropy_with_logits_v2", _ONE_HOT
+)
+_register_logits_function("sparse_softmax_cross_entropy_with_logits sparse_softmax_cross_entropy", _SPARSE)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from headlint.frameworks.keras.layers import LAYER, call_layer
 from headlint.frameworks.keras.training import Compiled, define_training, predict
-from headlint.frameworks.layers import receiver, through
+from headlint.frameworks.layers import receiver, set_fields, through
 from headlint.frameworks.shapes import BATCHED
 from headlint.frameworks.tensors import Tensor, Trace
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.objects import Descriptor, Instance
 from headlint.infer.stdlib import LIBRARY, duplicate
-from headlint.infer.values import Known, Unknown, Value, leaves
+from headlint.infer.values import TRUE, Known, Unknown, Value, leaves
 from headlint.sites import StepKind
 
 MODEL = LIBRARY.library_class("Model", LAYER, within="keras")
@@ -42,6 +42,8 @@ def _unlisted(call: Invocation, outputs: Value) -> Value:
 
 @MODEL.methods.define("__call__")
 def _call_model(call: Invocation) -> Value:
+    if call.written:
+        set_fields(call, {"called()": TRUE})
     for compiled in leaves(receiver(call).fields.get("compiled()", Value())):
         if isinstance(compiled, Compiled) and (call.written or call.positional[1:2] != [compiled.probe]):
             compiled.record.called = True
@@ -74,6 +76,14 @@ def _call_sequential(call: Invocation) -> Value:
 
 
 SEQUENTIAL.methods["output"] = Descriptor("property", SEQUENTIAL.methods["call"])
+
+
+def _outputs(call: Invocation) -> Value:
+    output = call.run.one(call.run.attribute(receiver(call), "output"))
+    return output if isinstance(output, Items | Unknown) else call.run.list_of([output])
+
+
+MODEL.methods["outputs"] = Descriptor("property", Builtin(_outputs))
 
 
 @SEQUENTIAL.methods.define("__escape__")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from headlint.frameworks.data.arrays import shape_from
 from headlint.frameworks.data.batches import batch_of, each_tensor, sample_of
+from headlint.frameworks.shapes import ANY
 from headlint.frameworks.tensors import Tensor, any_subset
 from headlint.infer.calls import Invocation, Table, first_argument
 from headlint.infer.containers import Items
@@ -106,3 +108,16 @@ def _map_over_unknown(call: Invocation) -> Value:
 
 
 LIBRARY.methods_of_unknowns.define("map")(_map_over_unknown)
+
+
+@LIBRARY.define("FixedLenFeature", "shape dtype", within="tensorflow tensorflow.io")
+def _record_feature(call: Invocation) -> Value:
+    """It stands for the tensor that parsing a record gives for it."""
+    shape, dtype = shape_from(call.run, call["shape"]), call.argument("dtype")
+    is_number = dtype is not None and "string" not in dtype.text
+    return Tensor(shape if is_number else ANY, cause="they come from data files")
+
+
+LIBRARY.define("parse_single_example", "serialized features", within="tensorflow tensorflow.io")(
+    lambda call: call.run.call_method(call["features"], "copy")
+)

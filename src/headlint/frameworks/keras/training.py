@@ -9,7 +9,7 @@ from functools import partial
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.keras import losses
 from headlint.frameworks.keras.metrics import metrics_for
-from headlint.frameworks.observations import Compilation, MisnomerEvent, SiteEvent, setting
+from headlint.frameworks.observations import Compilation, MisnomerEvent, SiteEvent, note_hand_written_loss, setting
 from headlint.frameworks.shapes import BATCHED
 from headlint.frameworks.tensors import Cost, Tensor, as_tensor
 from headlint.infer.calls import Invocation, Table, first_argument, literal
@@ -66,7 +66,9 @@ class Compiled(Value):
         if isinstance(loss, Known) and loss.value is None:
             return
         mark = len(run.events)
-        run.call(self._callable(run, loss), to_array(run, target), output)
+        result = run.call(self._callable(run, loss), to_array(run, target), output)
+        if not any(isinstance(event, SiteEvent) for event in run.events[mark:]):
+            note_hand_written_loss(run, "keras", self.node, result)
         events = [event for event in run.events[mark:] if isinstance(event, SiteEvent)]
         if not events:
             cause = (
@@ -123,6 +125,7 @@ def _compile(call: Invocation) -> Value:
     if (loss := call.given("loss")) is None or not is_keras:
         return NONE if is_keras else call.opaque(model.vague().cause)
     compiled = Compiled(call, loss)
+    compiled.record.called = isinstance(model, Instance) and "called()" in model.fields
     for previous in leaves(run.narrow(run.attribute(model, "compiled()"))):
         if isinstance(previous, Compiled):
             previous.record.superseded = True
@@ -130,9 +133,6 @@ def _compile(call: Invocation) -> Value:
     if _own_step(model):
         return NONE
     outputs = run.call(model, compiled.probe)
-    for earlier in run.events:
-        if isinstance(earlier, SiteEvent) and earlier.compilation and earlier.compilation.called:
-            earlier.compilation.superseded = True  # it trains only as a part of this model, like a GAN's generator
     for event in compiled.meet(run, outputs, Unknown(_NO_FIT)):
         event.provisional = True
     return NONE

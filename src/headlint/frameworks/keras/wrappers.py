@@ -5,7 +5,7 @@ from __future__ import annotations
 from headlint.frameworks.layers import receiver, set_fields
 from headlint.infer.calls import Invocation
 from headlint.infer.objects import Instance
-from headlint.infer.stdlib import LIBRARY
+from headlint.infer.stdlib import LIBRARY, NAMESPACE
 from headlint.infer.values import Unknown, Value
 
 LIBRARY.packages |= {"keras_tuner", "kerastuner", "scikeras"}
@@ -30,6 +30,9 @@ def _new_tuner(call: Invocation) -> None:
     builder = call["hypermodel"]
     if isinstance(builder, Instance):
         builder = call.run.attribute(builder, "build")
+    hypermodel = Instance(call.run, NAMESPACE)
+    hypermodel.fields["build"] = builder
+    set_fields(call, {"hypermodel": hypermodel})
     set_fields(call, {"model": call.run.call(builder, Unknown("the tuner chooses it"))})
 
 
@@ -37,3 +40,6 @@ def _new_tuner(call: Invocation) -> None:
 def _search(call: Invocation) -> Value:
     model = call.run.attribute(receiver(call), "model")
     return call.run.invoke(call.run.attribute(model, "fit"), call.without_receiver())
+
+
+TUNER.methods.define("get_best_models")(lambda call: call.run.some(call.run.attribute(receiver(call), "model")))

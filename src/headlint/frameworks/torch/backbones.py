@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from headlint.frameworks import shapes
 from headlint.frameworks.activations import apply_step, new_step
-from headlint.frameworks.layers import project, projection, receiver
+from headlint.frameworks.layers import project, projection, receiver, set_fields
 from headlint.frameworks.observations import setting
 from headlint.frameworks.tensors import Projection, Tensor, as_tensor, size_value
 from headlint.frameworks.torch.modules import MODULE, sequential
@@ -131,6 +131,15 @@ LIBRARY.families.append(
 LIBRARY.define("torchvision.models.get_model", "name")(
     lambda call: _torchvision(call, call.literal(str, "name") or "?")
 )
+
+
+def _new_resnet(call: Invocation) -> None:
+    network = _network(call, "ResNet", Architecture("fc"), 1000)
+    set_fields(call, {str(name): value for name, value in network.fields.items()})
+
+
+_RESNET = LIBRARY.library_class("torchvision.models.ResNet", BACKBONE)
+_RESNET.methods.define("__init__", "self block layers num_classes")(_new_resnet)
 
 
 @LIBRARY.define("torch.hub.load", "repo_or_dir model")

@@ -151,6 +151,11 @@ LAYERS.define("Upsample UpsamplingBilinear2d UpsamplingNearest2d")(lambda call: 
 operations.operation("interpolate upsample upsample_bilinear", within="torch.nn.functional")(_resampled)
 
 
+@LAYERS.define("PixelShuffle")
+def _pixel_shuffle(call: Invocation) -> Transform:
+    return lambda use, x: x.reshaped((shapes.leading(x.shape), None, None, None), None)
+
+
 @LAYERS.define("Flatten", "start_dim end_dim")
 def _flatten(call: Invocation) -> Transform:
     start, end = call.literal(int, "start_dim", default=1), call.literal(int, "end_dim", default=-1)

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from headlint.frameworks.layers import forward_to, receiver, set_fields
-from headlint.frameworks.observations import LossKind, SiteEvent, compute_loss
+from headlint.frameworks.observations import LossKind, SiteEvent, compute_loss, ingredients, note_hand_written_loss
 from headlint.frameworks.tensors import METHODS, Cost, Tensor
 from headlint.frameworks.torch.modules import MODULE
 from headlint.infer.calls import Builtin, Invocation, first_argument
-from headlint.infer.containers import Items, ListValue
-from headlint.infer.interpreter import Interpreter
+from headlint.infer.containers import Items
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Unknown, Value, leaves
+from headlint.infer.values import Unknown, Value
 from headlint.sites import Family, Loss, Scale
 
 _BINARY_LOGITS = LossKind(Family.BINARY, Scale.LOGITS)
@@ -85,17 +82,6 @@ LIBRARY.library_class("torch.cuda.amp.GradScaler torch.amp.GradScaler").methods.
 )
 
 
-def _ingredients(run: Interpreter, value: Value, depth: int = 4) -> Iterator[Value]:
-    """The value, and what it was computed from."""
-    for one in leaves(value):
-        yield one
-        parts = one.handed if isinstance(one, Unknown) else ()
-        if isinstance(one, Items | ListValue):
-            parts = run.items(one).values
-        for part in parts[:8] if depth else ():
-            yield from _ingredients(run, part, depth - 1)
-
-
 def _may_be_criterion(result: Unknown | None) -> bool:
     """Whether it is what an unknown callable gave for two arguments, as a criterion does."""
     return result is not None and len(result.handed) > 1
@@ -104,11 +90,11 @@ def _may_be_criterion(result: Unknown | None) -> bool:
 def _backward(call: Invocation) -> None:
     """Note a loss that we could not read, so that `inspect` can say so."""
     run = call.run
-    ingredients = list(_ingredients(run, Items(call.positional)))
-    if any(isinstance(one, Cost) for one in ingredients):
+    parts = list(ingredients(run, Items(call.positional)))
+    if any(isinstance(one, Cost) for one in parts) or note_hand_written_loss(run, "torch", call.node, call["self"]):
         return
-    result = next((one for one in ingredients if isinstance(one, Unknown) and one.made_by), None)
-    tensors = [one for one in ingredients if isinstance(one, Tensor)]
+    result = next((one for one in parts if isinstance(one, Unknown) and one.made_by), None)
+    tensors = [one for one in parts if isinstance(one, Tensor)]
     output = next((one for one in tensors if one.trace), None)
     if len(call.positional) > 1 or not (output or any(one.from_model for one in tensors) or _may_be_criterion(result)):
         return  # a gradient is taken, but not of any model's loss
@@ -118,5 +104,5 @@ def _backward(call: Invocation) -> None:
     run.events.append(SiteEvent(run, "torch", place or call.node, output or unseen, loss, unseen))
 
 
-METHODS.define("backward")(_backward)
-LIBRARY.methods_of_unknowns.define("backward")(_backward)
+METHODS.define("backward", "self")(_backward)
+LIBRARY.methods_of_unknowns.define("backward", "self")(_backward)

@@ -24,7 +24,7 @@ MODULE.methods.define("parameters named_parameters children named_children modul
 MODULE.methods["training"] = Descriptor("property", Builtin(lambda call: training_flag(call.run)))
 MODULE.methods["module"] = Descriptor("property", Builtin(first_argument))  # as if wrapped by DataParallel
 
-LIBRARY.define("DataParallel DistributedDataParallel", within="torch.nn")(first_argument)
+LIBRARY.define("DataParallel DistributedDataParallel", within="torch.nn torch_geometric.nn")(first_argument)
 LIBRARY.define("torch.compile torch.jit.script torch.jit.trace torch.nn.SyncBatchNorm.convert_sync_batchnorm")(
     first_argument
 )

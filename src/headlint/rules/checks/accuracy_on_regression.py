@@ -18,7 +18,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     elif _looks_like_regression(site):
         # Someone who names a binary or categorical accuracy has class labels in mind.
         reason, names = (
-            f"this model predicts numbers (an unbounded output under {site.loss.name})",
+            f"this model predicts numbers (its loss is {site.loss.name}, and its output has no upper limit)",
             ("accuracy", "exact_accuracy"),
         )
     else:

@@ -17,7 +17,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
             # Without `tf.nn.softmax` a Keras prediction is an array and no longer a tensor.
             settled = site.framework == "torch" and first.kind is second.kind
             yield Fault(
-                f"the model's {first.name} already gives probabilities, and this {second.name} {effect}",
+                f"an earlier {first.name} already gives probabilities, and this {second.name} {effect}",
                 use.place,
                 Repair("remove it", (DropStep(second),), settled),
                 use=use,

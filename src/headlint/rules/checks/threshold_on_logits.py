@@ -9,9 +9,13 @@ from headlint.sites import Family, Scale, StepKind, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
-    if not (pair := evidence.pairing(site)) or pair[1].family is not Family.BINARY:
+    head, loss = site.head, site.loss
+    if head is None or loss is None:
         return
-    head, loss = pair
+    # A library that picks the loss from the labels picks a cross-entropy for two or more units.
+    is_any_cross_entropy = loss.family is Family.OTHER and loss.takes is Scale.LOGITS and (head.units or 0) > 1
+    if loss.family is not Family.BINARY and not is_any_cross_entropy:
+        return
     # The scores are logits only if a sigmoid, the loss's or the program's, follows them in training.
     sigmoids = [step.kind for step in head.activations] + [StepKind.SIGMOID] * (loss.takes is Scale.LOGITS)
     if set(sigmoids) != {StepKind.SIGMOID}:
@@ -22,7 +26,9 @@ def check(site: TrainingSite) -> Iterator[Fault]:
                 problem = "raw scores (logits) are rounded as if they were probabilities, which gives more than 0 and 1"
             else:
                 problem = "raw scores (logits) are compared with 0.5, which is a probability of 0.62"
-            repair = Repair("compare them with 0, or apply sigmoid first", (Threshold(use, 0),), settled=True)
+            repair = Repair(
+                "compare them with 0, or apply sigmoid first", (Threshold(use, 0),), not is_any_cross_entropy
+            )
             yield Fault(problem, use.place, repair, use=use)
 
 
