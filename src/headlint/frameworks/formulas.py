@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class Stage(Enum):
     """How far a computation has come. Where two meet, the later one decides."""
 
+    OTHER = 0  # anything else that is done to a model's output
     COMPLEMENT = 1  # 1 - p
     DIFFERENCE = 2  # output - target
     PRODUCT = 3  # p * target
@@ -53,12 +54,14 @@ def started(tensor: Tensor, place: Expr) -> Formula | None:
     steps = tensor.trace.steps if tensor.trace else ()
     if steps and steps[-1].kind in (StepKind.LOG, StepKind.LOG_SOFTMAX):
         return Formula(Stage.LIKELIHOOD, tensor, place)
-    return tensor.formula
+    return Formula(Stage.OTHER, tensor, place) if tensor.trace and tensor.trace.is_output else tensor.formula
 
 
 def with_number(tensor: Tensor, operator: str, number: float, reflected: bool, place: Expr) -> Formula | None:
     if (operator, number, reflected) == ("-", 1, True) and tensor.trace and tensor.trace.is_probability:
         return Formula(Stage.COMPLEMENT, tensor, place)
+    if (operator, reflected) == ("-", False) and tensor.trace and tensor.trace.is_output:
+        return Formula(Stage.DIFFERENCE, tensor, place)
     formula = started(tensor, place)
     if formula and (operator, number, reflected) == ("**", 2, False):
         return formula.advanced(Stage.DIFFERENCE, Stage.DISTANCE)
@@ -67,14 +70,16 @@ def with_number(tensor: Tensor, operator: str, number: float, reflected: bool, p
 
 def between(a: Tensor, b: Tensor, operator: str, place: Expr) -> Formula | None:
     formulas = [formula for side in (a, b) if (formula := started(side, place))]
-    if formulas:
-        furthest = max(formulas, key=lambda formula: formula.stage.value)
+    furthest = max(formulas, key=lambda formula: formula.stage.value, default=None)
+    if furthest and furthest.stage is not Stage.OTHER:
         if operator == "*" and a is b:
             return furthest.advanced(Stage.DIFFERENCE, Stage.DISTANCE)
         return furthest.advanced(Stage.PRODUCT, Stage.OVERLAP) if operator == "/" else furthest
     output, target = (a, b) if a.trace and a.trace.layer else (b, a)
     if output.trace is None or output.trace.layer is None or target.trace or target.from_model:
-        return None
+        return furthest
     if operator == "-":
         return Formula(Stage.DIFFERENCE, output, place, target)
-    return Formula(Stage.PRODUCT, output, place, target) if operator == "*" and output.trace.is_probability else None
+    return (
+        Formula(Stage.PRODUCT, output, place, target) if operator == "*" and output.trace.is_probability else furthest
+    )

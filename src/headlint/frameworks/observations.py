@@ -179,7 +179,7 @@ def _column(target: Tensor, framework: Framework, loss: Loss | None, place: Call
         return None
     # In Keras, whether a regression's targets are really classes matters to its metrics.
     is_quantity = loss.family is Family.REGRESSION and framework == "torch"
-    if not dims or not (is_quantity or loss.family is Family.BINARY or loss.family.is_categorical):
+    if not dims or target.is_empty or not (is_quantity or loss.family is Family.BINARY or loss.family.is_categorical):
         return None
     kind = LabelKind.CONTINUOUS if is_quantity else LabelKind.IDS
     shape = (None if dims[0] == shapes.BATCH else dims[0], *dims[1:])

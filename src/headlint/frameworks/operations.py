@@ -10,7 +10,18 @@ from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import combined_labels, to_array
 from headlint.frameworks.formulas import Stage
 from headlint.frameworks.shapes import ANY, BATCH, Dim
-from headlint.frameworks.tensors import METHODS, TENSOR_TYPE, Blank, Cost, RowNumbers, Size, Tensor, dim_of, size_value
+from headlint.frameworks.tensors import (
+    METHODS,
+    TENSOR_TYPE,
+    Blank,
+    Cost,
+    Empty,
+    RowNumbers,
+    Size,
+    Tensor,
+    dim_of,
+    size_value,
+)
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.constants import Const
 from headlint.infer.containers import Items, ListValue, Span
@@ -56,7 +67,7 @@ def _dims(call: Invocation, *names: str) -> list[Dim] | None:
 # Moves and casts.
 
 _MOVES = "cpu cuda detach clone copy contiguous numpy to_numpy toarray todense requires_grad_ pin_memory"
-_FLOAT_CASTS = "float double half bfloat16 type_as identity stop_gradient reset_index"
+_FLOAT_CASTS = "float double half bfloat16 type_as identity stop_gradient reset_index nan_to_num"
 _CONSTRUCTORS = "array asarray asanyarray tensor as_tensor from_numpy constant convert_to_tensor float32 float64"
 
 
@@ -83,12 +94,16 @@ def _cast(call: Invocation, tensor: Tensor) -> Value:
 
 @operation("long int bool byte int32 int64")
 def _to_integers(call: Invocation, tensor: Tensor) -> Value:
+    if tensor.decides:
+        return tensor
     is_whole = tensor.labels is not None and tensor.labels.kind is not LabelKind.CONTINUOUS
     return tensor.computed(call.run, tensor.shape, tensor.labels if is_whole else None)
 
 
 @operation("FloatTensor DoubleTensor Variable", within="torch torch.cuda torch.autograd")
 def _from_data_or_sizes(call: Invocation, tensor: Tensor) -> Value:
+    if not call.positional:
+        return Empty()
     return tensor if tensor.shape else Tensor()  # a number is a size
 
 
@@ -255,6 +270,8 @@ def _unsqueeze(call: Invocation, tensor: Tensor) -> Value:
     axis = _axis(call) if call.get("dim", "axis") else -1
     if axis is None:
         return tensor.reshaped(ANY, None)
+    if axis == 0 and tensor.shape == ANY and not (tensor.trace or tensor.labels):
+        return Tensor((1, ...), cause=tensor.cause)  # a batch of one
     old = shapes.likely(tensor.shape, max(axis - 1, 0) if axis >= 0 else min(axis + 1, -1))
     order: list[int | None] = list(range(len(old)))
     order.insert(axis if axis >= 0 else len(old) + 1 + axis, None)
@@ -291,11 +308,13 @@ def _transpose(call: Invocation, tensor: Tensor) -> Value:
 def _join(call: Invocation, _: Tensor) -> Value:
     run, name = call.run, call.callee.rpartition(".")[2]
     items = run.items(first_argument(call))
-    parts = [to_array(run, run.narrow(value)) for value in items.values]
+    parts = [part for value in items.values if not (part := to_array(run, run.narrow(value))).is_empty]
     axis = _axis(call) if call.get("dim", "axis") else -1 if "keras.backend" in call.callee else 0
     if not parts:
         return Tensor()
     first = parts[0]
+    if any(isinstance(value, Empty) for value in items.values) and not first.trace:
+        return _joined(call, parts, ANY, None)
     alike = all(first.merge(part, Condition()) is first for part in parts[1:]) if first.trace else False
     along_rows = ("cat", "concat", "concatenate", "hstack" if shapes.rank(first.shape) == 1 else "vstack")
     rows = axis == 0 and name in along_rows and bool(first.shape)
@@ -360,11 +379,11 @@ def _reduced(call: Invocation, tensor: Tensor) -> tuple[shapes.Shape, bool | Non
 
 @operation("argmax", "dim keepdim")
 def _argmax(call: Invocation, tensor: Tensor) -> Value:
-    shape, over_classes = _reduced(call, tensor)
-    if over_classes or (over_classes is None and _is_one_sample(call, tensor)):
-        tensor.note_use(call.run, UseKind.ARGMAX, call.node)
+    shape, over_classes = _reduced(call, scores := tensor.decides or tensor)
+    if over_classes or (over_classes is None and _is_one_sample(call, scores)):
+        scores.note_use(call.run, UseKind.ARGMAX, call.node)
     labels = tensor.labels
-    if tensor.trace or _axis(call) not in (1, -1):
+    if scores.trace or _axis(call) not in (1, -1):
         return Tensor(shape, cause="it is the result of an argmax")
     classes = labels.classes if labels and labels.kind is LabelKind.ONE_HOT else None
     return Tensor(shape, labels=Labels(LabelKind.IDS, call.node, "argmax", classes))
@@ -380,6 +399,14 @@ def _max(call: Invocation, tensor: Tensor) -> Value:
     if call.literal(int, "dim") is None:
         return _reduce(call, tensor) if call.get("dim") is None else tensor.computed(call.run)
     return Maximum([_reduce(call, tensor), _argmax(call, tensor)])
+
+
+@operation("topk", "k dim", within="torch")
+def _top_k(call: Invocation, tensor: Tensor) -> Value:
+    axis = call.literal(int, "dim", default=-1)
+    if axis and call.literal(int, "k") == 1 and shapes.from_end(tensor.shape, axis) == tensor.class_axis:
+        tensor.note_use(call.run, UseKind.ARGMAX, call.node)
+    return Maximum([tensor.computed(call.run), Tensor(cause="it is the result of `topk`")])
 
 
 class Maximum(Items):
@@ -403,7 +430,7 @@ def _round(call: Invocation, tensor: Tensor) -> Value:
     if call.literal(int, "decimals", default=0) != 0:
         return tensor.computed(call.run, tensor.shape)
     tensor.note_use(call.run, UseKind.ROUND, call.node)
-    return Tensor(tensor.shape, cause="it is rounded")
+    return tensor.decided()
 
 
 def _define_comparison(names: str, operator: str) -> None:

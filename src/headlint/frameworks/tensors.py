@@ -22,6 +22,7 @@ from headlint.syntax.nodes import Call, Expr
 METHODS = Table()
 TENSOR_TYPE = LIBRARY.library_class("torch.Tensor tensorflow.Tensor numpy.ndarray")
 _UNCHANGING_ATTRIBUTES = frozenset({"data", "values", "iloc", "loc"})
+COMPARISON = "a comparison"  # as the evidence for labels
 _TINY = 1e-4  # added to probabilities only to keep their log finite
 
 
@@ -49,6 +50,7 @@ class Trace(NamedTuple):
     axis: int | None = -1  # where the layer's units are now, from the end; None once they are mixed with other axes
     steps: tuple[Step, ...] = ()
     squeezed: bool = False  # the layer's one unit is no longer an axis
+    is_output: bool = False  # it has left the outermost model
 
     @property
     def is_raw(self) -> bool:
@@ -108,6 +110,7 @@ class RowNumbers(Value):
 class Tensor(Value):
     name: str | None = None  # of the Keras layer that gave it
     from_model = False  # it is computed from some layer's output
+    decides: Tensor | None = None  # the output that it is a yes or a no for
     formula: formulas.Formula | None = None  # the hand-written loss that it may be a part of
 
     def __init__(
@@ -134,6 +137,12 @@ class Tensor(Value):
         result.formula = formulas.started(self, run.place)
         return result
 
+    def decided(self) -> Tensor:
+        """The result of a threshold, or of rounding."""
+        result = Tensor(self.shape, cause="it is a yes or a no")
+        result.decides = self if self.trace else self.decides
+        return result
+
     def reshaped(self, shape: Shape, axis: int | None, squeezed: bool = False) -> Tensor:
         """The same numbers in another shape, with the class axis at `axis`."""
         trace = self.trace and self.trace._replace(axis=axis, squeezed=squeezed)
@@ -147,6 +156,10 @@ class Tensor(Value):
     @property
     def class_axis(self) -> int | None:
         return self.trace.axis if self.trace else -1
+
+    @property
+    def is_empty(self) -> bool:
+        return self.shape[:1] == (0,)
 
     @property
     def is_squeezed(self) -> bool:
@@ -267,11 +280,9 @@ class Tensor(Value):
             return self.computed(run)
         self.note_use(run, UseKind.THRESHOLD if ordered else UseKind.OTHER, node, other)
         if self.trace or (self.labels and self.labels.kind not in (LabelKind.IDS, LabelKind.CONTINUOUS)):
-            return Tensor(self.shape)
+            return self.decided()
         is_independent = self.labels is not None and self.labels.kind is LabelKind.CONTINUOUS
-        return Tensor(
-            self.shape, labels=Labels(LabelKind.IDS, node, "a comparison", 2, may_be_multi_hot=is_independent)
-        )
+        return Tensor(self.shape, labels=Labels(LabelKind.IDS, node, COMPARISON, 2, may_be_multi_hot=is_independent))
 
     def merge(self, other: Value, condition: Condition) -> Value | None:
         if not isinstance(other, Tensor) or not _same_labels(self.labels, other.labels):
@@ -283,6 +294,14 @@ class Tensor(Value):
             return None
         shape = self.shape if self.shape == other.shape else shapes.BATCHED if _both_batched(self, other) else ANY
         return Tensor(shape, None, self.labels, self.cause)
+
+
+class Empty(Tensor):
+    """Made from an empty list. Its shape is left open, since code that we missed may have filled that list."""
+
+    @property
+    def is_empty(self) -> bool:
+        return True
 
 
 class Blank(Tensor):
@@ -466,6 +485,8 @@ def _indexed(run: Interpreter, tensor: Tensor, parts: list[Value]) -> Tensor:
         elif literal(part, int) is None and not isinstance(part, UnknownInteger):
             dims.append(None)  # a mask or a list of indices, unless it is a number after all
             filtered, rank_known = True, False
+    if is_constant(parts[0], None) and tensor.shape == ANY and not tensor.trace and not tensor.labels:
+        return Tensor((1, ...), cause=tensor.cause)
     shape = shapes.like(tensor.shape, dims) if rank_known else shapes.like((..., *tensor.shape[-1:]), [None, *dims[1:]])
     if cut:
         return _part_of_classes(run, tensor, shape, shapes.dim(tensor.shape, tensor.class_axis) == 1)

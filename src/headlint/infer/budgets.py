@@ -10,6 +10,7 @@ MAX_RECURSION = 3  # live calls of one function
 MAX_ASSUMPTIONS = 80  # undecided conditions on one path
 MAX_ARMS = 32  # undecided arms of one `if` that are kept apart
 MAX_ALTERNATIVES = 24  # for one value
+MAX_OPTIONAL_ITEMS = 200  # of a list, in which the two sides of a condition differ
 MAX_UNROLLED = 32  # loop iterations that are followed one by one
 STEPS_TO_UNROLL = 1_500  # a counting loop that would cost more is followed once
 MAX_LENGTH = 10_000  # of a computed string or list

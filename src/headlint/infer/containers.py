@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from headlint.infer.budgets import MAX_ALTERNATIVES, MAX_LENGTH, MAX_UNROLLED
+from headlint.infer.budgets import MAX_ALTERNATIVES, MAX_LENGTH, MAX_OPTIONAL_ITEMS, MAX_UNROLLED
 from headlint.infer.calls import Invocation, Table, literal
 from headlint.infer.constants import Const, Option, constant
 from headlint.infer.values import (
@@ -22,6 +22,7 @@ from headlint.infer.values import (
     UnknownInteger,
     Value,
     choose,
+    leaves,
     without,
 )
 from headlint.syntax.nodes import Expr
@@ -66,6 +67,7 @@ class Items(Value):
         """These items, less those that the current path leaves out."""
         if not run.assumed or not any(value.optional for value in self.values):
             return self
+        run.spend(len(self.values))
         return Items((value for value in map(run.narrow, self.values) if value is not ABSENT), self.counted)
 
     def each(self, run: Interpreter, function: Callable[[Value], Value]) -> Items:
@@ -154,6 +156,8 @@ class Items(Value):
         else:
             shortest = min(len(mine), len(theirs))
             shared = next((i for i in range(shortest) if mine[i] is not theirs[i]), shortest)
+            if len(mine) + len(theirs) - 2 * shared > MAX_OPTIONAL_ITEMS:
+                return Items([*mine[:shared], Unknown("too many branches disagree about it")], counted=False)
             values = [
                 *mine[:shared],
                 *(Branch(condition, value, ABSENT) for value in mine[shared:]),
@@ -363,6 +367,8 @@ class DictValue(Value):
             run.spend(len(self.entries))
             for key in [key for key in self.entries if not isinstance(key, Unknown)]:
                 run.store(self.entries, key, index.vague())
+            if any(literal(leaf, float) is not None for leaf in leaves(value)):
+                value = Unknown("it is one of many numbers in a dict")  # such as a count, which later passes raise
         run.store(self.entries, _key(index), value)
 
     def elements(self, run: Interpreter) -> Value:

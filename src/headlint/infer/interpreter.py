@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -54,7 +54,7 @@ class Interpreter(Paths):
         self.called: set[Node] = set()
         self._calls_back = True
         self.uncounted_loops = 0  # loops in progress whose one pass stands for all
-        self.notes: dict[str, Value] = {}  # what library models keep for the length of an analysis
+        self.notes: dict[Hashable, Value] = {}  # what library models keep for the length of an analysis
 
     def evaluate(self, node: Expr, scope: Scope) -> Value:
         self.steps_left -= 1

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from headlint.infer.budgets import MAX_UNROLLED, STEPS_TO_UNROLL
 from headlint.infer.calls import literal
 from headlint.infer.containers import Items, Range
-from headlint.infer.paths import RAISED, Changes
+from headlint.infer.paths import RAISED, Action, Changes
 from headlint.infer.values import (
     ABSENT,
     FALSE,
@@ -69,8 +69,19 @@ def replaced(value: Value, replace: Callable[[Value], Value]) -> Value:
     return replace(value)
 
 
-def repeat(run: Interpreter, items: Items, body: Callable[[Value], Value | None]) -> Value:
-    """Run a loop's body over the items. The outcome may be a `return` or BREAK."""
+def repeat(
+    run: Interpreter, items: Items, body: Callable[[Value], Value | None], generalise: Action = lambda: None
+) -> Value:
+    """Run a loop's body over the items. The outcome may be a `return` or BREAK.
+
+    Where one pass is to stand for all, `generalise` first forgets what holds for the first pass only.
+    """
+
+    def summarised(values: Sequence[Value]) -> tuple[Value, Changes]:
+        run.uncounted_loops += 1
+        result = run.trial(lambda: generalise() or in_order(run, values, one_pass))
+        run.uncounted_loops -= 1
+        return result
 
     def one_pass(item: Value) -> Value:
         run.spend()
@@ -79,10 +90,10 @@ def repeat(run: Interpreter, items: Items, body: Callable[[Value], Value | None]
             return run.decide(present, lambda: one_pass(without(item, [ABSENT])), lambda: None)
         return replaced(body(item) or NONE, lambda leaf: NONE if leaf is CONTINUE else leaf)
 
-    if isinstance(items, Range) and len(items.values) > 1:
-        # Layers are stacked in such loops, but so are epochs counted. The cost of one pass tells which.
+    if (number := _any_number(items)) is not None:
+        # Layers are stacked in such loops, but so are epochs counted and grids searched. One pass's cost tells which.
         steps, events = run.steps_left, len(run.events)
-        outcome, changes = _summarised(run, [UnknownInteger()], one_pass)
+        outcome, changes = summarised([number])
         if (steps - run.steps_left) * len(items.values) <= STEPS_TO_UNROLL:
             del run.events[events:]
             return in_order(run, items.values, one_pass)
@@ -90,17 +101,18 @@ def repeat(run: Interpreter, items: Items, body: Callable[[Value], Value | None]
         return in_order(run, items.values, one_pass)
     else:
         values = items.values if len(items.values) <= MAX_UNROLLED else [items.typical()]
-        outcome, changes = _summarised(run, values, one_pass)
+        outcome, changes = summarised(values)
     for (_, key), (cells, value) in changes.items():
         run.store(cells, key, _widened(cells.get(key), value))
     return NONE if outcome is RAISED else outcome
 
 
-def _summarised(run: Interpreter, values: Sequence[Value], one_pass: Callable[[Value], Value]) -> tuple[Value, Changes]:
-    run.uncounted_loops += 1
-    outcome, changes = run.trial(lambda: in_order(run, values, one_pass))
-    run.uncounted_loops -= 1
-    return outcome, changes
+def _any_number(items: Items) -> Value | None:
+    """What stands for each item, if they are numbers, and more than would list a few variants of a model."""
+    if isinstance(items, Range):
+        return UnknownInteger() if len(items.values) > 1 else None
+    is_grid = 3 < len(items.values) <= MAX_UNROLLED and all(literal(item, float) is not None for item in items.values)
+    return Unknown("it is one of several numbers") if is_grid and items.counted else None
 
 
 def _widened(before: Value | None, after: Value) -> Value:

@@ -98,8 +98,10 @@ class Paths:
             return side
         if condition.binds and condition.binds[0] in self._bound:
             return False  # it equals something else
-        if condition.formula is not None and isinstance(truth := self.narrow(condition.formula), Known):
-            return truth is TRUE
+        if condition.formula is not None and self.steps_left >= 0:
+            self.steps_left -= 1  # formulas nest; `spend` would raise in the midst of undoing a trial
+            if isinstance(truth := self.narrow(condition.formula), Known):
+                return truth is TRUE
         return None
 
     def narrow(self, value: Value) -> Value:

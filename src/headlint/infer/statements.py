@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from headlint.infer import definitions
 from headlint.infer.budgets import MAX_ARMS
+from headlint.infer.calls import literal
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.library import External
 from headlint.infer.loops import BREAK, CONTINUE, Exit, in_order, repeat, replaced
@@ -21,6 +23,9 @@ from headlint.syntax import nodes
 
 if TYPE_CHECKING:
     from headlint.infer.interpreter import Interpreter
+
+
+_COUNTER = re.compile(r"\n[ \t]*(\w+) *[-+]= *1\b(?!\.)")
 
 
 def execute(run: Interpreter, node: nodes.Stmt, scope: Scope) -> Value | None:
@@ -139,14 +144,23 @@ def _for(run: Interpreter, node: nodes.For, scope: Scope) -> Value:
         assign(run, node.target, item, scope)
         return run_block(run, node.body, scope)
 
-    return _after_loop(run, repeat(run, run.items(run.evaluate(node.iterable, scope)), body), node.orelse, scope)
+    items = run.items(run.evaluate(node.iterable, scope))
+    return _after_loop(run, repeat(run, items, body, partial(_forget_counters, run, node, scope)), node.orelse, scope)
 
 
 def _while(run: Interpreter, node: nodes.While, scope: Scope) -> Value:
     if run.narrow(run.truth(run.evaluate(node.test, scope))) is FALSE:
         return run_block(run, node.orelse, scope)
-    outcome = repeat(run, run.some(NONE), lambda _: run_block(run, node.body, scope))
+    outcome = repeat(
+        run, run.some(NONE), lambda _: run_block(run, node.body, scope), partial(_forget_counters, run, node, scope)
+    )
     return _after_loop(run, outcome, node.orelse, scope)
+
+
+def _forget_counters(run: Interpreter, loop: nodes.Stmt, scope: Scope) -> None:
+    for name in _COUNTER.findall(loop.text):
+        if literal(scope.variables.get(name), int) is not None:
+            bind(run, name, UnknownInteger(), scope)
 
 
 def _after_loop(run: Interpreter, outcome: Value, orelse: nodes.Block, scope: Scope) -> Value:

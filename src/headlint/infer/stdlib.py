@@ -14,7 +14,7 @@ from headlint.infer.library import Library
 from headlint.infer.objects import Class, Descriptor, Instance
 from headlint.infer.python import BUILTINS
 from headlint.infer.statements import EXITED
-from headlint.infer.values import NONE, Known, Unknown, Value
+from headlint.infer.values import NONE, Branch, Known, Unknown, Value, leaves
 from headlint.syntax import nodes
 
 LIBRARY = Library()  # frameworks add their own entries to it
@@ -74,18 +74,37 @@ def _partial(first: Invocation) -> Value:
     return Builtin(complete)
 
 
-@define("copy.copy copy.deepcopy", "value")
+@define("copy.copy", "value")
 def duplicate(call: Invocation) -> Value:
     """A copy whose own fields or items can change without the original's."""
-    value = call.run.one(first_argument(call))
-    if isinstance(value, ListValue | DictValue):
-        return call.run.call_method(value, "copy")
-    if isinstance(value, Instance):
-        copy = Instance(call.run, value.type, value.origin)
-        for name, field in value.fields.items():
-            copy.fields[name] = call.run.call_method(field, "copy") if isinstance(field, ListValue) else field
-        return copy
-    return value
+    return _copied(call.run, call.run.one(first_argument(call)), {}, is_deep=False)
+
+
+define("copy.deepcopy", "value")(lambda call: _copied(call.run, first_argument(call), {}, is_deep=True))
+
+
+def _copied(run: Interpreter, value: Value, copies: dict[Value, Value], is_deep: bool) -> Value:
+    def part(inner: Value) -> Value:
+        is_copied = is_deep or (isinstance(value, Instance) and any(type(x) is ListValue for x in leaves(inner)))
+        return _copied(run, inner, copies, is_deep) if is_copied else inner
+
+    run.spend()
+    if value in copies:
+        return copies[value]
+    if isinstance(value, Branch):
+        return Branch(value.condition, *(_copied(run, side, copies, is_deep) for side in (value.then, value.otherwise)))
+    if isinstance(value, Items):
+        return Items(map(part, value.values), value.counted, value.origin)
+    if isinstance(value, ListValue):
+        copies[value] = listed = ListValue(run, Items([]))
+        listed.replace(run, Items(map(part, value.items(run).values), value.items(run).counted))
+    elif isinstance(value, DictValue):
+        copies[value] = mapping = DictValue(run.cells(), value.origin)
+        mapping.entries.update((key, part(entry)) for key, entry in value.entries.items())
+    elif isinstance(value, Instance):
+        copies[value] = instance = Instance(run, value.type, value.origin)
+        instance.fields.update((name, part(field)) for name, field in value.fields.items())
+    return copies.get(value, value)
 
 
 @define("importlib.import_module", "name")

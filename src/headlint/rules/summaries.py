@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from headlint.findings import Fact, SiteSummary
 from headlint.rules import evidence, wording
 from headlint.rules.places import known_head, locate
-from headlint.sites import Head, Labels, Loss, TrainingSite
+from headlint.sites import Family, Head, Labels, Loss, TrainingSite
 
 
 def summarise(sites: Iterable[TrainingSite], codes: Mapping[TrainingSite, set[str]]) -> list[SiteSummary]:
@@ -42,11 +42,16 @@ def _summary(paths: list[TrainingSite], codes: Mapping[TrainingSite, set[str]]) 
     return SiteSummary(
         location=locate(site.place),
         framework=site.framework,
-        task=row.task if row else None,
+        task=row.task if row and not _may_be_multi_label(site) else None,
         unknown={part: site.unknown.get(part, "not traced") for part, fact in facts.items() if fact is None},
         codes=tuple(sorted({code for path in paths for code in codes.get(path, ())})),
         **facts,
     )
+
+
+def _may_be_multi_label(site: TrainingSite) -> bool:
+    is_binary = site.loss is not None and site.loss.family is Family.BINARY
+    return is_binary and not site.labels and (site.head is None or site.head.units is None)
 
 
 def _head(head: Head) -> Fact:

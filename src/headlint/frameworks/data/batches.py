@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import to_array
-from headlint.frameworks.tensors import Tensor
+from headlint.frameworks.tensors import Tensor, any_subset
 from headlint.infer.calls import Invocation
 from headlint.infer.containers import DictValue, Items
 from headlint.infer.interpreter import Interpreter
@@ -33,6 +33,11 @@ def each_tensor(run: Interpreter, structure: Value, change: Callable[[Tensor], V
 
     run.spend()
     return run.split(structure, changed)
+
+
+def subset_of(run: Interpreter, structure: Value) -> Value:
+    """What still holds after some samples are picked, perhaps by their class."""
+    return each_tensor(run, structure, lambda x: Tensor(x.shape, None, x.labels and any_subset(x.labels), x.cause))
 
 
 def batch_of(run: Interpreter, sample: Value) -> Value:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from headlint.frameworks import shapes
 from headlint.frameworks.shapes import ANY, Shape
-from headlint.frameworks.tensors import Tensor, as_tensor
+from headlint.frameworks.tensors import Empty, Tensor, as_tensor
 from headlint.infer.calls import literal
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.interpreter import Interpreter
@@ -32,7 +32,7 @@ def to_array(run: Interpreter, value: Value, depth: int = 0) -> Tensor:
     run.spend(len(values) // 8)
     count, place = len(values) if items.exact and len(values) == len(items.values) else None, value.origin or run.place
     if not values:
-        return Tensor()
+        return Empty() if items.exact else Tensor()
     if all(literal(item, float) is not None for item in values):
         return Tensor((count,), labels=_labels_of_numbers([values], place, flat=True, counted=count is not None))
     rows = [to_array(run, item, depth + 1) for item in values]

@@ -203,3 +203,8 @@ def _min_max_scaler(call: Invocation, encoder: Instance, data: Tensor) -> Tensor
         return _scaled(call, encoder, data, (0.0, 1.0))
     low, high = (literal(end, float) for end in call.run.unpack(given, 2))
     return _scaled(call, encoder, data, None if low is None or high is None else (low, high))
+
+
+LIBRARY.methods_of_unknowns.define("fit_resample", "self X y")(  # imbalanced-learn's samplers
+    lambda call: Items([_some_rows(call, call["X"]), _some_rows(call, call["y"])])
+)

@@ -17,7 +17,7 @@ LIBRARY.renames += [
     (r"^keras\.objectives\b", "keras.losses"),
     (r"^keras\.(?:(?:engine|models|saving)\.(?:[a-z_]+\.)*)?(Sequential|Model|load_model|clone_model)$", r"keras.\1"),
     (r"^keras\.(?:engine\.(?:[a-z_]+\.)*|models\.)?(Input|Layer)$", r"keras.layers.\1"),
-    (r"^keras\.preprocessing\b(?:\.image\b|\.text\b)?", "keras.utils"),
+    (r"^keras\.preprocessing\b(?:\.image\b|\.text\b|\.sequence\b)?", "keras.utils"),
     (r"^keras\.(layers|losses|metrics|utils|applications|wrappers)\.(?:[a-z_0-9]+\.)+(?=\w+$)", r"keras.\1."),
     (r"^keras\.backend\.tf\b", "tensorflow"),
     (r"^keras\.ops\.nn\b", "keras.ops"),

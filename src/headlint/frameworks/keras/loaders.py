@@ -49,7 +49,11 @@ _CATALOGUE = {
     "beans": 3,
     "rock_paper_scissors": 3,
     "tf_flowers": 5,
-    "eurosat": 10,
+    "colorectal_histology": 8,
+    **dict.fromkeys(("eurosat", "stl10", "svhn_cropped"), 10),
+    "plant_village": 38,
+    "caltech101": 102,
+    "stanford_dogs": 120,
     "food101": 101,
     "oxford_flowers102": 102,
 }

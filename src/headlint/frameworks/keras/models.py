@@ -5,13 +5,14 @@ from __future__ import annotations
 from headlint.frameworks.keras.layers import LAYER, call_layer
 from headlint.frameworks.keras.training import Compiled, define_training, predict
 from headlint.frameworks.layers import receiver, set_fields, through
+from headlint.frameworks.saving import load, save
 from headlint.frameworks.shapes import BATCHED
 from headlint.frameworks.tensors import Tensor, Trace
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.objects import Descriptor, Instance
 from headlint.infer.stdlib import LIBRARY, duplicate
-from headlint.infer.values import TRUE, Known, Unknown, Value, leaves
+from headlint.infer.values import TRUE, Unknown, Value, leaves
 from headlint.sites import StepKind
 
 MODEL = LIBRARY.library_class("Model", LAYER, within="keras")
@@ -113,17 +114,5 @@ LIBRARY.define("keras.utils.multi_gpu_model")(first_argument)
 LIBRARY.define("tensorflow.function")(lambda call: call.positional[0] if call.positional else Builtin(first_argument))
 
 
-def _file_key(path: Value | None) -> str | None:
-    return f"saved model {path.value}" if isinstance(path, Known) else None
-
-
-@MODEL.methods.define("save", "self filepath")
-def _save(call: Invocation) -> None:
-    if key := _file_key(call.get("filepath")):
-        call.run.notes[key] = duplicate(call)
-
-
-@LIBRARY.define("keras.load_model", "filepath")
-def _load(call: Invocation) -> Value:
-    saved = call.run.notes.get(_file_key(call.get("filepath")) or "")
-    return call.run.call(LIBRARY["copy.copy"], saved) if saved else Unknown("the model is loaded from a file")
+MODEL.methods.define("save", "self filepath")(lambda call: save(call, call.get("filepath")))
+LIBRARY.define("keras.load_model", "filepath")(lambda call: load(call, call.get("filepath")))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from headlint.frameworks.data.arrays import shape_from
-from headlint.frameworks.data.batches import batch_of, each_tensor, sample_of
-from headlint.frameworks.shapes import ANY
-from headlint.frameworks.tensors import Tensor, any_subset
+from headlint.frameworks.data.batches import batch_of, sample_of, subset_of
+from headlint.frameworks.shapes import ANY, BATCHED
+from headlint.frameworks.tensors import Tensor
 from headlint.infer.calls import Invocation, Table, first_argument
 from headlint.infer.containers import Items
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Function
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Unknown, Value
+from headlint.infer.values import NONE, Unknown, Value
 from headlint.syntax.nodes import Expr
 
 STAGES = Table()
@@ -56,7 +56,7 @@ STAGES.define("unbatch")(lambda call: Pipeline(sample_of(call.run, _element(call
 
 
 @STAGES.define("map", "self map_func")
-def _map(call: Invocation) -> Value:
+def _map(call: Invocation) -> Pipeline:
     run, element = call.run, call.run.one(_element(call))
     function = call.given("map_func") or Unknown("no function is given")
     if isinstance(element, Unknown):
@@ -64,12 +64,20 @@ def _map(call: Invocation) -> Value:
     return Pipeline(run.call(function, *(element.values if isinstance(element, Items) else [element])))
 
 
-@STAGES.define("filter")
-def _filter(call: Invocation) -> Value:
-    def subset(x: Tensor) -> Value:
-        return Tensor(x.shape, None, x.labels and any_subset(x.labels), x.cause)
+STAGES.define("filter")(lambda call: Pipeline(subset_of(call.run, _element(call))))
+STAGES.define("window")(lambda call: Pipeline(Pipeline(_element(call))) if _is_plain(call) else NONE.vague())
+STAGES.define("flat_map", "self map_func")(lambda call: Pipeline(call.run.items(_map(call).element).typical()))
 
-    return Pipeline(each_tensor(call.run, _element(call), subset))
+
+def _is_plain(call: Invocation) -> bool:
+    return isinstance(call.run.one(_element(call)), Tensor)
+
+
+@LIBRARY.define("timeseries_dataset_from_array TimeseriesGenerator", "data targets", within="keras.utils")
+def _windows(call: Invocation) -> Value:
+    if call.get("targets") is None:
+        return Pipeline(Tensor(BATCHED))
+    return Pipeline(Items([Tensor(BATCHED), batch_of(call.run, sample_of(call.run, call["targets"]))]))
 
 
 @LIBRARY.define("tensorflow.data.Dataset.from_tensor_slices")

@@ -10,7 +10,8 @@ from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.keras import losses
 from headlint.frameworks.keras.metrics import metrics_for
 from headlint.frameworks.observations import Compilation, MisnomerEvent, SiteEvent, note_hand_written_loss, setting
-from headlint.frameworks.shapes import BATCHED
+from headlint.frameworks.saving import save
+from headlint.frameworks.shapes import BATCH, BATCHED
 from headlint.frameworks.tensors import Cost, Tensor, as_tensor
 from headlint.infer.calls import Invocation, Table, first_argument, literal
 from headlint.infer.constants import Const
@@ -114,6 +115,16 @@ def _part(run: Interpreter, given: Value, index: int, name: str | None, count: i
     return given
 
 
+class Checkpoint(Value):
+    """A `ModelCheckpoint`, which saves the model that is fitted."""
+
+    def __init__(self, path: Value | None) -> None:
+        self.path = path
+
+
+LIBRARY.define("keras.callbacks.ModelCheckpoint", "filepath")(lambda call: Checkpoint(call.get("filepath")))
+
+
 def _own_step(model: Value) -> Function | None:
     step = model.type.find("train_step") if isinstance(model, Instance) else None
     return step if isinstance(step, Function) else None
@@ -170,6 +181,9 @@ def _fit(call: Invocation) -> Value:
     given = call.argument("y" if y else "x") or call.argument("generator")
     is_test = call.node.func.text.rpartition(".")[2].startswith(("evaluate", "test"))
     _train(run, model, x, y, "test" if is_test else "training", given)
+    for callback in run.items(call.given("callbacks") or Items([])).values:
+        if isinstance(checkpoint := run.narrow(callback), Checkpoint):
+            save(call, checkpoint.path)
     if held and not call.open:
         pair = run.items(held) if isinstance(held, Items | ListValue) else None
         x, y = pair.values[:2] if pair and pair.exact and len(pair.values) > 1 else (held, None)
@@ -188,7 +202,15 @@ def _compute_loss(call: Invocation) -> Value:
 def predict(call: Invocation) -> Value:
     model = call.run.one(first_argument(call))
     compiled = call.run.narrow(call.run.attribute(model, "compiled()"))
-    return call.run.call(model, compiled.probe if isinstance(compiled, Compiled) else Tensor(BATCHED))
+    outputs = call.run.call(model, compiled.probe if isinstance(compiled, Compiled) else Tensor(BATCHED))
+    given = call.run.narrow(first_argument(call.without_receiver()))
+    return call.run.split(outputs, _for_one_sample) if as_tensor(given).shape[:1] == (1,) else outputs
+
+
+def _for_one_sample(output: Value) -> Value:
+    if isinstance(output, Tensor) and output.shape[:1] == (BATCH,):
+        return output.reshaped((1, *output.shape[1:]), output.class_axis, output.is_squeezed)
+    return output
 
 
 def define_training(methods: Table) -> None:

@@ -10,7 +10,7 @@ LIBRARY.renames += [
     (r"^torch\.nn\.(?:modules|parallel)\.(?:[a-z_]+\.)*(?=[A-Z])", "torch.nn."),
     (r"^torch\.nn\.modules$", "torch.nn"),
     (r"^torch\.functional\.F\b", "torch.nn.functional"),
-    (r"^torch\.utils\.data\.(?:dataset|dataloader)\.", "torch.utils.data."),
+    (r"^torch\.utils\.data\.(?:dataset|dataloader|sampler|distributed)\.", "torch.utils.data."),
     (r"^torch\.autograd\.variable\.", "torch.autograd."),
     (r"^torchvision\.(datasets|models)\.(?!segmentation|detection|video)[a-z_0-9]+\.(?=\w+$)", r"torchvision.\1."),
 ]

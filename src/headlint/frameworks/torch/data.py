@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from headlint.frameworks.data.batches import batch_of, classes_in_folder, each_tensor, sample_of
+from headlint.frameworks.data.batches import batch_of, classes_in_folder, sample_of, subset_of
 from headlint.frameworks.data.sklearn import KnownLabels
 from headlint.frameworks.layers import receiver, set_fields
-from headlint.frameworks.tensors import Tensor, any_subset
+from headlint.frameworks.tensors import Tensor
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.objects import Instance
@@ -53,10 +53,6 @@ def _alike(call: Invocation, sample: Value) -> Value:
     return dataset
 
 
-def _of_any_classes(call: Invocation, sample: Value) -> Value:
-    return each_tensor(call.run, sample, lambda x: Tensor(x.shape, None, x.labels and any_subset(x.labels), x.cause))
-
-
 def _labelled_images(call: Invocation, labels: Labels) -> None:
     run, label = call.run, Tensor((), labels=labels)
     transform = call.get("target_transform")
@@ -99,12 +95,16 @@ def _random_split(call: Invocation) -> Value:
 
 
 LIBRARY.define("torch.utils.data.Subset", "dataset")(
-    lambda call: _alike(call, _of_any_classes(call, _sample(call, first_argument(call))))
+    lambda call: _alike(call, subset_of(call.run, _sample(call, first_argument(call))))
 )
 LIBRARY.define("torch.utils.data.ConcatDataset")(
-    lambda call: _alike(call, _of_any_classes(call, _sample(call, call.run.items(first_argument(call)).typical())))
+    lambda call: _alike(call, subset_of(call.run, _sample(call, call.run.items(first_argument(call)).typical())))
 )
 
+EVERY_CLASS = Value()  # a sampler that leaves no class out
+LIBRARY.define("DistributedSampler RandomSampler SequentialSampler WeightedRandomSampler", within="torch.utils.data")(
+    lambda call: EVERY_CLASS
+)
 LOADER = LIBRARY.library_class("DataLoader", within="torch.utils.data")
 
 
@@ -124,8 +124,8 @@ def _batches(call: Invocation) -> Value:
         name: one for name, value in fields.items() if isinstance(name, str) and not _is_none(one := run.narrow(value))
     }
     sample = _sample(call, given.get("dataset") or Unknown("no data set is given"))
-    if given.keys() & {"sampler", "batch_sampler"}:
-        sample = run.split(sample, lambda one: one if isinstance(one, Unknown) else _of_any_classes(call, one))
+    if "batch_sampler" in given or given.get("sampler", EVERY_CLASS) is not EVERY_CLASS:
+        sample = run.split(sample, lambda one: one if isinstance(one, Unknown) else subset_of(call.run, one))
     if "collate_fn" in given:
         return run.some(run.call(given["collate_fn"], ListValue(run, run.some(sample))))
     is_batched = "batch_size" in given or "batch_size" not in fields

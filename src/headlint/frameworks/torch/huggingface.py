@@ -26,7 +26,6 @@ _LOSSES = {
     "multi_label_classification": LossKind(Family.BINARY, Scale.LOGITS),
     "regression": LossKind(Family.REGRESSION, Scale.VALUES, symmetric=True),
 }
-_CHOSEN_BY_LABELS = LossKind(Family.OTHER, Scale.LOGITS, symmetric=True)
 
 
 class Output(Items):
@@ -65,7 +64,8 @@ def _from_pretrained(call: Invocation) -> Value:
     shape = (shapes.BATCH, *([None] if "Token" in name else []), layer.units)
     if name.startswith("TF"):
         return functional_model(call, project(call.run, layer, shape))
-    kind = _LOSSES.get(call.literal(str, "problem_type") or "", _CHOSEN_BY_LABELS)
+    by_labels = LossKind(Family.OTHER, Scale.LOGITS if (layer.units or 1) > 1 else Scale.VALUES, symmetric=True)
+    kind = _LOSSES.get(call.literal(str, "problem_type") or "", by_labels)
     loss = kind.loss(f"the loss of {name}", call.spelling)
     loss.built_in = True
     model = Instance(call.run, CLASSIFIER, call.node)

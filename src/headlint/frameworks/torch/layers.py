@@ -103,6 +103,12 @@ def _graph_convolution(call: Invocation) -> Transform:
     return lambda use, x: project(use.run, layer, (None, layer.units))
 
 
+@LIBRARY.define("global_mean_pool global_max_pool global_add_pool", "x", within="torch_geometric.nn")
+def _graph_pooling(call: Invocation) -> Value:
+    x = as_tensor(call["x"])
+    return pooled(call.run, x, (None, shapes.dim(x.shape, -1)), -1 if x.class_axis == -1 else None)
+
+
 def _feature_map(x: Tensor, channels: Dim, spatial: Shape) -> Shape:
     return (shapes.leading(x.shape), channels, *spatial)
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from headlint.frameworks.layers import receiver
+from headlint.frameworks.tensors import Tensor
 from headlint.frameworks.torch.modules import MODULE
 from headlint.infer.calls import Builtin, Invocation
+from headlint.infer.constants import Const
 from headlint.infer.containers import DictValue
 from headlint.infer.objects import Descriptor, Function, Instance
 from headlint.infer.stdlib import LIBRARY
@@ -20,6 +22,7 @@ LIBRARY.conventional["pl"] = "lightning"
 LIGHTNING_MODULE = LIBRARY.library_class("LightningModule", MODULE, within="lightning")
 DATA_MODULE = LIBRARY.library_class("LightningDataModule", within="lightning")
 TRAINER = LIBRARY.library_class("Trainer", within="lightning")
+TRAINER.methods.define("from_argparse_args")(lambda call: Instance(call.run, TRAINER))
 LIGHTNING_MODULE.methods.define("log log_dict")(lambda call: None)
 LIGHTNING_MODULE.methods["load_from_checkpoint"] = Descriptor(
     "classmethod", Builtin(lambda call: call.run.call_blindly(call.positional[0]))
@@ -59,7 +62,15 @@ def _run_steps(call: Invocation, stages: dict[str, tuple[str, str]]) -> None:
             make = _own_method(data, method) or _own_method(model, method)
             loader = None if is_data_module else call.given(parameter, parameter.removesuffix("s"))
             loader = loader or (run.call(make) if make else Unknown("no loader is in sight"))
-            run.call_blindly(step, run.items(loader).typical(), UnknownInteger())
+            result = run.call_blindly(step, run.items(loader).typical(), UnknownInteger())
+            if step_name == "training_step":
+                run.split(result, lambda one: _take_gradient(call, one))
+
+
+def _take_gradient(call: Invocation, result: Value) -> None:
+    loss = call.run.item(result, Const("loss")) if isinstance(result, DictValue) else result
+    if isinstance(loss, Tensor):
+        call.run.call_method(loss, "backward")
 
 
 _FIT = {

@@ -12,23 +12,21 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     head, loss = site.head, site.loss
     if head is None or loss is None:
         return
-    # A library that picks the loss from the labels picks a cross-entropy for two or more units.
-    is_any_cross_entropy = loss.family is Family.OTHER and loss.takes is Scale.LOGITS and (head.units or 0) > 1
-    if loss.family is not Family.BINARY and not is_any_cross_entropy:
+    # Besides the binary one: a cross-entropy that a library picks from the labels, or a hand-written loss.
+    if loss.family is not Family.BINARY and (loss.family is not Family.OTHER or loss.takes is Scale.VALUES):
         return
     # The scores are logits only if a sigmoid, the loss's or the program's, follows them in training.
     sigmoids = [step.kind for step in head.activations] + [StepKind.SIGMOID] * (loss.takes is Scale.LOGITS)
-    if set(sigmoids) != {StepKind.SIGMOID}:
+    if set(sigmoids) - {StepKind.LOG} != {StepKind.SIGMOID}:
         return
+    is_settled = loss.family is Family.BINARY or loss.takes is Scale.PROBABILITIES
     for use in site.uses:
         if evidence.cuts_at_half(use) and evidence.gives_logits(use.head):
             if use.kind is UseKind.ROUND:
                 problem = "raw scores (logits) are rounded as if they were probabilities, which gives more than 0 and 1"
             else:
                 problem = "raw scores (logits) are compared with 0.5, which is a probability of 0.62"
-            repair = Repair(
-                "compare them with 0, or apply sigmoid first", (Threshold(use, 0),), not is_any_cross_entropy
-            )
+            repair = Repair("compare them with 0, or apply sigmoid first", (Threshold(use, 0),), is_settled)
             yield Fault(problem, use.place, repair, use=use)
 
 
