@@ -76,6 +76,13 @@ def test_an_unreadable_file_costs_only_itself(project):
     assert project.found() == [("a.py", "HL901"), ("b.py", "HL101")]
 
 
+def test_an_unreadable_cell_can_be_set_aside_as_its_message_says(project):
+    saved = json.loads(notebook("Next we train the model", SOFTMAX))
+    assert "or make it a Markdown or raw cell" in project.write({"nb.ipynb": json.dumps(saved)}).run("check").stdout
+    saved["cells"][1]["cell_type"] = "raw"
+    assert project.write({"nb.ipynb": json.dumps(saved)}).found() == []
+
+
 def test_a_mistake_seen_from_several_files_is_reported_once_nearest_the_head(project):
     caller = "from pkg.model import train\ntrain()\n"
     project.write({"pkg/model.py": TRAINS_ITSELF, "a.py": caller, "pkg/z.py": caller})

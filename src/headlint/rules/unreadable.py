@@ -16,7 +16,7 @@ CODE = "HL901"
 
 
 def finding(path: Path | str, problem: Problem, source_line: str) -> Finding:
-    what = "file" if problem.cell is None else "cell"
+    what, way_out = ("file", "exclude the file") if problem.cell is None else ("cell", "make it a Markdown or raw cell")
     return Finding(
         code=CODE,
         name=NAMES[CODE],
@@ -24,5 +24,5 @@ def finding(path: Path | str, problem: Problem, source_line: str) -> Finding:
         problem=f"this {what} was not checked: {problem.cause}",
         location=Location(str(path), problem.cell, problem.line, problem.column, problem.line, problem.column + 1),
         source_line=source_line,
-        fix=Fix("correct that, or exclude the file", "manual"),
+        fix=Fix(f"correct that, or {way_out}", "manual"),
     )

@@ -51,7 +51,7 @@ def _known_mistake(line: str, column: int) -> str | None:
     character = line[column - 1 : column]
     if not character.isidentifier() and not (character.isascii() and character.isprintable()):
         name = unicodedata.name(character, "a control character").lower()
-        return f"the character U+{ord(character):04X} ({name}) is not allowed in code; type it again in plain text"
+        return f"the character U+{ord(character):04X} ({name}) is not allowed in code, and may have been pasted in"
     return next((cause for pattern, cause in _KNOWN_MISTAKES if re.search(pattern, line[:_LINE_LOOKED_AT])), None)
 
 

@@ -16,7 +16,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         if metric.name == "accuracy" and multi_hot:
             problem = f"{labels_are(multi_hot[0])}, but {metric_name(metric)} checks only the largest output"
         elif on_logits and not metric.adjusted and _cuts_at_half(site, metric):
-            problem = f"{metric_name(metric)} cuts the model's raw scores at 0.5, which is a probability of 0.62"
+            problem = f"{metric_name(metric)} cuts the model's raw scores at 0.5, which means 62% sure, not 50%"
         else:
             continue
         advice = "measure BinaryAccuracy(threshold=0.0)" if on_logits else "measure binary_accuracy"

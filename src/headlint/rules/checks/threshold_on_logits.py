@@ -25,7 +25,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
             if use.kind is UseKind.ROUND:
                 problem = "raw scores (logits) are rounded as if they were probabilities, which gives more than 0 and 1"
             else:
-                problem = "raw scores (logits) are compared with 0.5, which is a probability of 0.62"
+                problem = "raw scores (logits) are compared with 0.5, but a score of 0.5 means 62% sure, not 50%"
             repair = Repair("compare them with 0, or apply sigmoid first", (Threshold(use, 0),), is_settled)
             yield Fault(problem, use.place, repair, use=use)
 
