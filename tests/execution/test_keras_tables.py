@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from comparing import compare, infer
 from formulas import WIDE_RANGE, assert_has_reach, assert_is_of_kind, identify
+from keras.src.losses import ALL_OBJECTS_DICT as LOSS_ALIASES
 from PIL import Image
 from running import Run, to_numpy
 
@@ -87,7 +88,7 @@ def test_loss_names_are_those_that_keras_accepts():
         return accepts(model.test_on_batch, np.eye(2), np.eye(2))
 
     known = {*losses.BY_STRING, *losses.OTHER_STRINGS}
-    offered = {name for name in dir(keras.losses) if accepts(keras.losses.get, name)} - {"Loss"}
+    offered = {name for name in (*dir(keras.losses), *LOSS_ALIASES) if accepts(keras.losses.get, name)} - {"Loss"}
     assert offered <= known
     assert {name for name in known if not trains_with(name)} == OLD_LOSSES
 

@@ -96,6 +96,33 @@ def test_a_file_outside_the_project_is_never_changed(project):
     assert project.read("a.py") == SIGMOID
 
 
+@posix_only
+def test_a_file_is_replaced_in_one_step_and_keeps_all_else(project):
+    def saved(text):
+        return f"# coding: latin-1\n{text}# café".replace("\n", "\r\n").encode("latin-1")
+
+    path = project.path / "a.py"
+    path.write_bytes(saved(SIGMOID))
+    path.chmod(0o750)
+    with path.open("rb") as opened_before:
+        project.run("check", "--fix")
+        assert opened_before.read() == saved(SIGMOID)
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (saved(SOFTMAX), 0o750)
+
+
+def test_a_fix_in_two_files_is_not_written_by_half(project):
+    train = (
+        TRAIN.replace("sparse_categorical", "binary") + "import keras\nmodel.fit(x, keras.utils.to_categorical(y))\n"
+    )
+    project.write({"model.py": MODEL, "train.py": train})
+    (project.path / "train.py").chmod(0o444)
+    assert "train.py is read-only" in project.run("check", "--fix", "--unsafe-fixes").stderr
+    assert (project.read("model.py"), project.read("train.py")) == (MODEL, train)
+
+    (project.path / "train.py").chmod(0o644)
+    assert "Fixed 1 finding in 2 files" in project.run("check", "--fix", "--unsafe-fixes").stderr
+
+
 def test_a_file_saved_during_the_run_is_left_alone_and_the_others_are_fixed(project, monkeypatch):
     from headlint import fixing
 

@@ -45,7 +45,8 @@ class Draft:
         """Makes sure that no healthy site rests on a node that is about to be edited."""
         for other in self._sharing.dissenters(node, self._change, self.site):
             if not may_be_equally_wrong(other, self.site):
-                raise UnwritableError(f"the loss at {self.where(other.place)} relies on the same code")
+                place = self.where(other.place)
+                raise UnwritableError(f"the loss at {place} relies on the same code, so give this model its own copy")
             self.doubtful = True
         # One arm of a choice is what its option promises, and the caller may be what should change.
         for around in self.surroundings.ancestors(node):

@@ -9,7 +9,7 @@ from headlint.fixes import splices
 from headlint.fixes.draft import Draft
 from headlint.fixes.splices import UnwritableError, last_name
 from headlint.fixes.surroundings import same
-from headlint.syntax.nodes import Argument, Attribute, Call, Constant, Expr, FString, Name, Node, Subscript
+from headlint.syntax.nodes import Argument, Attribute, Call, Constant, DictDisplay, Expr, FString, Name, Node, Subscript
 
 # Older releases report "accuracy" as "acc".
 _ACCURACY = re.compile(r"(?<![a-z])acc(uracy)?(?![a-z])", re.IGNORECASE)
@@ -68,6 +68,8 @@ def _is_lookup(draft: Draft, node: Node, text: str, key: str) -> bool:
         return False
     match draft.surroundings.ancestors(node):
         case [Argument(keyword="label"), *_]:
+            return False
+        case [DictDisplay(keys=defined), *_] if any(same(node, each) for each in defined):
             return False
         case [Argument(), Call(func=func), *_] if re.search("label|title|print", last_name(func)):
             return False

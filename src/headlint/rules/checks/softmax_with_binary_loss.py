@@ -6,7 +6,7 @@ from headlint import cheatsheet
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import step_name
-from headlint.sites import Family, LabelKind, TrainingSite
+from headlint.sites import Family, LabelKind, TrainingSite, UseKind
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
@@ -22,7 +22,10 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     has_ids = bool(evidence.labels_of(site, LabelKind.IDS))
     repair = remedies.conform(site, cheatsheet.CLASS_IDS if has_ids else cheatsheet.ONE_HOT)
     exclusive = evidence.labels_of(site, LabelKind.IDS, LabelKind.ONE_HOT)
-    if not exclusive:
+    if not exclusive and _is_read_as_multi_label(site):
+        repair = remedies.conform(site, cheatsheet.MULTI_LABEL)
+        repair = repair._replace(advice=f"{repair.advice}, or use a categorical loss if exactly one class is right")
+    elif not exclusive:
         repair = repair._replace(advice=f"{repair.advice}, or use sigmoid if several classes can be right at once")
     yield Fault(
         f"{step_name(softmax)} picks one of {classes} classes, but {loss.name} treats each as a separate "
@@ -30,6 +33,12 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         loss.spelling,
         repair.settled_if(bool(exclusive) and site.framework == "keras"),
     )
+
+
+def _is_read_as_multi_label(site: TrainingSite) -> bool:
+    has_binary_metric = any(metric.name == "binary_accuracy" for metric in site.metrics)
+    decides_each = has_binary_metric or evidence.uses_of(site, UseKind.THRESHOLD, UseKind.ROUND)
+    return bool(decides_each) and not evidence.uses_of(site, UseKind.ARGMAX)
 
 
 RULE = Rule(
@@ -41,7 +50,8 @@ RULE = Rule(
     "right at once, the softmax cannot say so.",
     fix_safety="The loss becomes the categorical one that fits the labels. That is safe in Keras when the labels "
     "are known to be one-hot or class ids. Otherwise the task may be multi-label, and the fix is unsafe; so it is "
-    "in PyTorch, where the softmax is removed too.",
+    "in PyTorch, where the softmax is removed too. If the labels are unknown and other code decides each class on "
+    "its own, the softmax becomes a sigmoid instead.",
     examples={
         "keras": examples.keras(
             "one-hot",
