@@ -53,6 +53,8 @@ def conform(site: TrainingSite, row: Row, *, units: int | None = None, takes: Sc
     parts = [*_resize(head, units), *_activate(head, _activation_for(row, takes))]
     if not suits or takes is not loss.takes:
         parts += _change_loss(site, loss, row, takes, keep=suits)
+    elif site.framework == "torch" and units and row is cheatsheet.CLASS_IDS and has_label_column(site):
+        parts += _suit_torch_labels(site, row)
     parts += _suit_metrics(site, row, takes)
     if takes is Scale.LOGITS and row.keras_activation == "sigmoid":
         parts += _cut_at_zero(site, head)
@@ -107,7 +109,9 @@ def reconcile(site: TrainingSite, wrong: list[Labels], *, labelled: Row, expecte
         mode = wrong[0].mode
         return (mode.argument or mode.call) if mode else wrong[0].given or wrong[0].place, relabel
     parts = [*_change_loss(site, site.loss, labelled, takes, keep=False), *_suit_metrics(site, labelled, takes)]
-    return site.loss.spelling, _assemble(parts).settled_if(True).or_else(relabel.settled_if(False))
+    # Labels of 0 and 1 may be meant for a single unit, on which the sparse loss raises.
+    may_have_one_unit = labelled is cheatsheet.CLASS_IDS and wrong[0].classes == 2 and not evidence.class_units(site)
+    return site.loss.spelling, _assemble(parts).settled_if(not may_have_one_unit).or_else(relabel.settled_if(False))
 
 
 def _has_several_ids(site: TrainingSite, labels: Labels) -> bool:
@@ -116,6 +120,12 @@ def _has_several_ids(site: TrainingSite, labels: Labels) -> bool:
     if not shape or len(shape) < 2 or shape[-1] in (1, None):
         return False
     return len(shape) == rank if rank else bool(site.head and shape[-1] == site.head.units)
+
+
+def has_label_column(site: TrainingSite) -> bool:
+    """Whether PyTorch labels have an axis of width one where the output has its classes."""
+    shape = site.labels[0].shape if site.labels else None
+    return shape is not None and shape[1:2] == (1,)
 
 
 def is_read_as_logits(site: TrainingSite) -> bool:
@@ -235,8 +245,12 @@ def _suit_torch_labels(site: TrainingSite, row: Row) -> Iterator[_Part]:
     for labels in site.labels[:1]:
         rank = len(labels.shape) if labels.shape is not None else None
         if row is cheatsheet.CLASS_IDS and labels.kind is LabelKind.IDS:
-            is_column = labels.shape is not None and labels.shape[1:2] == (1,)
-            yield ConvertLabels(labels, "squeeze(1).long()" if is_column else "long()"), ""
+            if has_label_column(site):
+                yield ConvertLabels(labels, "squeeze(1).long()"), ""
+            elif rank is not None and rank > 1 and rank == site.head.rank:
+                yield None, "give it class ids without a class axis"
+            else:
+                yield ConvertLabels(labels, "long()"), ""
         elif row is not cheatsheet.ONE_HOT and site.loss.family.is_categorical:
             lacks_axis = rank == 1 and site.head.rank != 1
             yield ConvertLabels(labels, "unsqueeze(1).float()" if lacks_axis else "float()"), ""

@@ -32,7 +32,8 @@ RULE = Rule(
     "Validation labels count too, and so does a loader's default `label_mode`.",
     harm="The labels have one column and the output has several, so training stops with an error about shapes.",
     fix_safety="The loss becomes the sparse one, with its metrics. If only one split is off, that split is loaded "
-    "or encoded like the others. Both are safe, unless a metric that headlint does not know gets the labels too.",
+    "or encoded like the others. Both are safe, unless a metric that headlint does not know gets the labels too, or "
+    "labels of 0 and 1 meet a last layer of unknown width.",
     examples={
         "keras": examples.keras(
             "ids",

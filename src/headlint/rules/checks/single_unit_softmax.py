@@ -53,12 +53,16 @@ def _repair(site: TrainingSite) -> Repair:
     if loss.family is Family.BINARY and row is cheatsheet.BINARY:
         return remedies.conform(site, row).settled_if(True)
     may_be_binary = row is cheatsheet.BINARY or not (site.labels or evidence.uses_of(site, UseKind.ARGMAX))
-    if site.framework == "keras" and may_be_binary:
+    # PyTorch's two forms take different labels: a column suits the binary one, and two flat class ids a second unit.
+    keeps_one_unit = site.framework == "keras" or remedies.has_label_column(site) or (site.labels and not classes)
+    if may_be_binary and keeps_one_unit:
         repair = remedies.conform(site, cheatsheet.BINARY)
         return (
             repair if classes else repair._replace(advice=f"for two classes {repair.advice}; for more, {widen.advice}")
         )
-    if row is cheatsheet.BINARY:  # PyTorch's two forms take different labels, and a second unit needs no change to them
+    if may_be_binary and not site.labels:
+        return Repair(f"for two classes use BCEWithLogitsLoss on the raw score; for more, {widen.advice}")
+    if row is cheatsheet.BINARY:
         row = cheatsheet.CLASS_IDS
     return remedies.conform(site, row, units=classes) if classes and classes > 1 else widen
 
