@@ -45,6 +45,8 @@ RECURSION = {
 BRANCHES = {
     "40 ifs on one name": "value = 0\n" + lines("if flag{n}:\n    value += 2 ** {n}", 40),
     "40 ifs on one list": "value = []\n" + lines("if flag{n}:\n    value.append({n})", 40) + "value = sum(value)\n",
+    "40 ifs on the front of a list": "value = []\n" + lines("if flag{n}:\n    value = [{n}, *value]", 40),
+    "list filtered 40 times": "value = [a, b, c]\n" + lines("if flag{n}:\n    value = [v for v in value if v]", 40),
     "40 ifs on one dict": "value = {}\n"
     + lines("if flag{n}:\n    value['k{n}'] = {n}", 40)
     + "value = dict(**value)\n",
@@ -71,7 +73,7 @@ SIZES = {
     "long comprehension": "value = [i * j for i in range(10**9) for j in range(10**9)]\n",
     "endless loop": "value = 1\nwhile True:\n    value += value\n    if done():\n        break\n",
     "tower of powers": "value = 10**10**10\n",
-    "tower of calls to pow": "value = pow(10, pow(10, 10)), round(1, -(10**9)), 1 << 10**10\n",
+    "powers in disguise": "value = pow(10, pow(10, 10)), round(1, -(10**9)), 1 << 10**10\n",
     "infinities": "value = int(1e999), round(1e999 - 1e999), 2.0**5000, range(int(1e308)), 1 / 0, (-1) ** 0.5\n",
     "5,000 digits": f"value = str(0x{'f' * 5000}), int('9' * 100 * 50)\n",
     "long list": "value = [0] * 10**9\n",

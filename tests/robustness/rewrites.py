@@ -49,8 +49,9 @@ def rename_variables(case, random):
 def reformat(case, random):
     """Other quotes, no comments, and expressions in brackets on lines of their own."""
     trees = _parse(case)
+    callees = {node.func for node in _walk(trees) if isinstance(node, ast.Call)}  # nobody writes `(model.compile)(...)`
     for slot in reversed(expression_slots(trees)):
-        if random.random() < 0.3:
+        if random.random() < 0.3 and slot.get() not in callees:
             slot.put(ast.Name(f"(  # a remark\n\t{ast.unparse(slot.get())}\n)"))
     return _unparse(case, trees)
 
@@ -98,7 +99,7 @@ def count_hideable(case):
 
 
 def hide_expression(case, index, template):
-    """Replaces an expression by a call that cannot be read: `opaque()`, or `opaque({})` to hand it the value."""
+    """Replaces an expression by the template, in which `{}` stands for the expression."""
     trees = _parse(case)
     slot = _hideable(trees)[index]
     slot.put(ast.Name(template.format(f"({ast.unparse(slot.get())})")))
@@ -140,9 +141,7 @@ def _mutate_block(trees, random):
     if blocks := [node.body for node in _walk(trees) if isinstance(getattr(node, "body", None), list) and node.body]:
         block = random.choice(blocks)
         index = random.randrange(len(block))
-        wrapper = ast.parse(random.choice(["if opaque(): pass", "while opaque(): pass", "for _ in (1, 2): pass"])).body[
-            0
-        ]
+        (wrapper,) = ast.parse(random.choice(["if opaque(): 0", "while opaque(): 0", "for _ in (1, 2): 0"])).body
         wrapper.body = [block[index]]
         block[index] = random.choice([ast.Pass(), wrapper, copy.deepcopy(random.choice(block))])
 
@@ -181,16 +180,22 @@ def _is_value(node):
 
 
 def _hideable(trees):
-    """Without the `model` of `model.add(...)` or `model.fc = ...` the program builds another model, so those stay."""
-    effects = set()
+    """Without the `model` of `model.add(...)`, `extend(model)` or `model.fc = ...`, another model is built.
+
+    So those stay, as do decorators: one that cannot be read is taken to change nothing.
+    """
+    kept = set()
     for node in _walk(trees):
+        kept.update(_walk(getattr(node, "decorator_list", ())))
         is_target = isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
         part = node.value if is_target or isinstance(node, ast.Expr) else None
         while part is not None:
-            effects.add(part)
+            kept.add(part)
+            if isinstance(part, ast.Call) and isinstance(part.func, ast.Name):
+                kept.update(argument for argument in part.args if isinstance(argument, ast.Name))
             is_link = isinstance(part, ast.Attribute | ast.Subscript)
             part = part.func if isinstance(part, ast.Call) else part.value if is_link else None
-    return [slot for slot in expression_slots(trees) if slot.get() not in effects]
+    return [slot for slot in expression_slots(trees) if slot.get() not in kept]
 
 
 def _bound_names(statements):

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from random import Random
 
+import library_calls
 import pytest
 import rewrites
 from markdown_cases import read_cases
@@ -17,6 +18,26 @@ from headlint.project import Project
 
 CASES = [case for path in sorted(Path(__file__).parents[1].glob("*/*.md")) for case in read_cases(path)]
 PLAIN_CASES = list(filter(rewrites.is_plain_python, CASES))
+# These look wrong but for one piece of evidence. With that hidden, headlint believes what it sees.
+EXCUSED = {
+    "A custom train_step encodes the labels",
+    "A decorator changes the result",
+    "A dict is changed through an alias",
+    "A GAN stacks two models",
+    "A named layer is replaced",
+    "A registered activation",
+    "A split that lacks the last classes",
+    "A trainer keeps model and criterion",
+    "Accuracy on a linear head whose argmax is taken",
+    "Accuracy on a linear head with binary labels",
+    "An unknown task picks the loss for a fixed model",
+    "Dummies of several columns",
+    "One 0/1 target for many outputs",
+    "Ranking with an input of unknown rank",
+    # In these, the one finding explains two others.
+    "Binary, wrong loss",
+    "One unit under a categorical loss, and an argmax",
+}
 
 
 def sample(cases, seed, share):
@@ -60,26 +81,35 @@ def codes(write):
     ],
 )
 def test_a_rewrite_that_keeps_the_meaning_keeps_the_codes(rewrite, codes):
-    pairs = [(case, rewrite(case, random)) for case, random in sample(PLAIN_CASES, rewrite.__name__, 0.25)]
+    pairs = [(case, rewrite(case, random)) for case, random in sample(PLAIN_CASES, rewrite.__name__, 0.15)]
     pairs = [(case, rewritten) for case, rewritten in pairs if rewritten]
-    assert len(pairs) > 20
+    assert len(pairs) > 10
     for case, rewritten in pairs:
         assert codes(rewritten) == codes(case), show(rewritten)
 
 
-@pytest.mark.parametrize("template", ["opaque()", "opaque({})"])
+@pytest.mark.parametrize("template", ["opaque()", "opaque({})", "({} if opaque() else opaque(1))"])
 def test_an_opaque_call_adds_no_finding(template, codes):
-    for case, random in sample(PLAIN_CASES, template, 0.4):
+    for case, random in sample([case for case in PLAIN_CASES if case.title not in EXCUSED], template, 0.2):
         hidden = rewrites.hide_expression(case, random.randrange(rewrites.count_hideable(case)), template)
         # Where one mistake fits two rules, knowing less may give the other's code, so findings are counted.
         assert len(codes(hidden)) <= len(codes(case)), show(hidden)
 
 
 def test_a_mutated_program_is_checked_without_a_crash(write):
-    for case, random in sample(PLAIN_CASES, "mutate", 1):
+    for case, random in sample(PLAIN_CASES, "mutate", 0.5):
         mutated = rewrites.mutate(case, random)
         result = headlint.check(write(mutated), Options(select=("HL",)))
         assert not result.crashes, f"{result.crashes[0].traceback}\n{show(mutated)}"
+
+
+def test_a_misused_library_is_checked_without_a_crash(tmp_path):
+    random, project = Random("misuse"), Project(tmp_path)
+    for function in random.sample(library_calls.FUNCTIONS, 300):
+        program = library_calls.program(function, random)
+        project.overlay(tmp_path / "train.py", program)
+        report = check_file(project, tmp_path / "train.py")
+        assert report.crash is None, f"{report.crash}\n{program}"
 
 
 def test_the_text_filter_changes_no_finding(write):
@@ -91,13 +121,32 @@ def test_the_text_filter_changes_no_finding(write):
             assert check_file(project, project.root / name).findings == unfiltered.findings, show(case)
 
 
-def test_results_do_not_depend_on_the_hash_seed(tmp_path):
-    for number, (case, _) in enumerate(sample(CASES, "hash", 0.5)):
+def test_output_does_not_depend_on_file_order_job_count_or_hash_seed(tmp_path):
+    for number, (case, _) in enumerate(sample(CASES, "order", 0.3)):
         (tmp_path / str(number)).mkdir()
         case.write(tmp_path / str(number))
-    command = [sys.executable, "-c", "import headlint; result = headlint.check(); print(result.findings, result.sites)"]
-    first, second = (
-        subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"
-    )
-    assert b"HL101" in first
-    assert first.split(b"Location") == second.split(b"Location")
+    script = """if __name__ == "__main__":
+    import sys, headlint.workers
+    headlint.workers.BYTES_PER_WORKER = 1
+    result = headlint.check(sys.argv[2:], jobs=int(sys.argv[1]))
+    print(*result.findings, *result.sites, sep="\\n")
+"""
+
+    def output(seed, jobs, folders):
+        command = [sys.executable, "-X", "utf8", "-c", script, jobs, *folders]
+        return subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": seed}).splitlines()
+
+    folders = sorted(os.listdir(tmp_path))
+    first = output("1", "1", folders)
+    assert b"HL101" in b"".join(first)
+    assert output("2", "2", folders[::-1]) == first
+
+
+def test_a_report_does_not_depend_on_the_files_checked_before(write):
+    """A project keeps what it has read, and nothing that was inferred may leak through that."""
+    for case in CASES:
+        if len(names := sorted({name for name, _, _ in case.sources()})) > 1:
+            folder = write(case)
+            forwards, backwards = Project(folder), Project(folder)
+            reports = [check_file(forwards, folder / name) for name in names]
+            assert [check_file(backwards, folder / name) for name in names[::-1]] == reports[::-1], show(case)

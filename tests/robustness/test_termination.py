@@ -1,7 +1,6 @@
 """Analysis always ends, invents nothing on the way, and still sees the rest of the file."""
 
 import json
-import os
 import subprocess
 import sys
 from textwrap import indent
@@ -10,6 +9,7 @@ import pytest
 from costly_code import COSTLY, lines
 
 import headlint
+from headlint.infer import interpreter
 
 FAULTY = """\
 faulty = keras.Sequential([keras.layers.Dense(3, activation="sigmoid")])
@@ -25,6 +25,12 @@ LAYOUTS = {
         function("prepare", code) + "prepare()\n" + function("build", FAULTY)
     ),
 }
+
+
+@pytest.fixture(autouse=True)
+def small_budget(monkeypatch):
+    """The same code runs out of it, only sooner."""
+    monkeypatch.setattr(interpreter, "STEPS_PER_FILE", 5_000)
 
 
 def function(name, body):
@@ -45,20 +51,20 @@ def assert_only_the_fault_is_found(result):
     assert found == [("HL101", "faulty")]
 
 
-def run_command(folder, *arguments, **environment):
-    command = [sys.executable, "-m", "headlint", *arguments]
-    return subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
-
-
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("name", COSTLY)
 def test_costly_code_hides_no_other_finding(name, layout, tmp_path):
     assert_only_the_fault_is_found(check(tmp_path, train=LAYOUTS[layout](COSTLY[name])))
 
 
-@pytest.mark.parametrize("name", ["1,000-term sum", "1,000 elifs on a name", "500 early returns", "40 ifs on one name"])
+@pytest.mark.parametrize("name", ["1,000-term sum", "1,000 elifs on a name", "500 guards", "40 ifs on one name"])
 def test_long_but_ordinary_code_hides_no_finding_in_its_own_function(name, tmp_path):
     assert_only_the_fault_is_found(check(tmp_path, train=function("main", COSTLY[name] + FAULTY)))
+
+
+def test_a_function_that_is_given_up_is_reported(tmp_path):
+    result = check(tmp_path, train=function("main", COSTLY["500 early returns"] + FAULTY))
+    assert 2 in [place.line for place in result.abandoned]
 
 
 def test_many_costly_statements_hide_no_later_finding(tmp_path):
@@ -66,8 +72,8 @@ def test_many_costly_statements_hide_no_later_finding(tmp_path):
 
 
 def test_a_model_that_an_abandoned_call_would_finish_is_not_judged(tmp_path):
-    finish = function("finish", "f0()\nhealthy.add(keras.layers.Softmax())\n")
-    program = COSTLY["exponential call tree"] + HEALTHY_START + finish + "finish()\n"
+    finish = function("finish", "f0()\nalias.add(keras.layers.Softmax())\n")
+    program = COSTLY["exponential call tree"] + HEALTHY_START + finish + "alias = healthy\nfinish()\n"
     result = check(tmp_path, train=program + 'healthy.compile(loss="categorical_crossentropy")\n' + FAULTY)
     assert_only_the_fault_is_found(result)
 
@@ -77,6 +83,12 @@ def test_a_model_finished_below_the_deepest_call_followed_is_not_judged(tmp_path
     program = calls + "    model.add(keras.layers.Softmax())\n" + HEALTHY_START + "f0(healthy)\n"
     result = check(tmp_path, train=program + 'healthy.compile(loss="categorical_crossentropy")\n' + FAULTY)
     assert_only_the_fault_is_found(result)
+
+
+def test_a_model_finished_by_deep_recursion_is_not_judged(tmp_path):
+    stack = "def stack(model, n):\n    stack(model, n - 1) if n else model.add(keras.layers.Softmax())\n"
+    program = stack + HEALTHY_START + 'stack(healthy, 9)\nhealthy.compile(loss="categorical_crossentropy")\n'
+    assert_only_the_fault_is_found(check(tmp_path, train=program + FAULTY))
 
 
 IMPORTS = {
@@ -114,7 +126,8 @@ def test_inspect_shows_a_spent_budget(tmp_path):
     code = COSTLY["exponential call tree"]
     check(tmp_path, train=code + "keras.Sequential([value]).compile(loss='mse')\n")
     line = len(code.splitlines()) + 1
-    shown = run_command(tmp_path, "inspect", "--output-format", "json")
+    command = [sys.executable, "-m", "headlint", "inspect", "--output-format", "json"]
+    shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert f"train.py:{line}:1: this statement was too costly to follow" in shown.stderr
     (site,) = json.loads(shown.stdout)
     assert "took too long" in site["unknown"]["head"]
