@@ -91,3 +91,18 @@ def test_clean_file_does_not_import_the_fixer(tmp_path):
     code = "import sys, headlint; headlint.check('train.py'); print('headlint.fixes' in sys.modules)"
     run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert run.stdout == "False\n"
+
+
+def test_a_loss_that_is_computed_in_another_file_is_shown_there_too(check, tmp_path):
+    loop = "def step(net, criterion):\n    criterion(net(x), y).backward()\n"
+    train = "import torch\nfrom loop import step\nfrom model import net\n\nstep(net, torch.nn.CrossEntropyLoss())\n"
+    (finding,) = check(train, model=MODEL, loop=loop).findings
+    losses = [(related.location.path, related.location.line) for related in finding.related if related.role == "loss"]
+    assert losses == [(str(tmp_path / "train.py"), 5), (str(tmp_path / "loop.py"), 2)]
+
+
+def test_a_function_that_only_wraps_a_loss_is_no_site(check):
+    wrapper = "def loss(scores, y):\n    return F.cross_entropy(scores.view(-1, 3), y)\n"
+    assert not check(wrapper).sites
+    (site,) = check("def step(model, x, y):\n    return F.cross_entropy(model(x), y)\n").sites
+    assert "argument `model`" in site.unknown["head"]

@@ -23,6 +23,7 @@ METHODS = Table()
 TENSOR_TYPE = LIBRARY.library_class("torch.Tensor tensorflow.Tensor numpy.ndarray")
 _UNCHANGING_ATTRIBUTES = frozenset({"data", "values", "iloc", "loc"})
 COMPARISON = "a comparison"  # as the evidence for labels
+_MOST_OUTPUTS = 8
 _TINY = 1e-4  # added to probabilities only to keep their log finite
 
 
@@ -380,6 +381,15 @@ def sum_of_scores(run: Interpreter, parts: list[Tensor]) -> Tensor | None:
 
 def as_tensor(value: Value) -> Tensor:
     return value if isinstance(value, Tensor) else Tensor(cause=value.vague().cause)
+
+
+def as_output(value: Value) -> Value:
+    """What the outermost model returns."""
+    if type(value) is Items and len(value.values) <= _MOST_OUTPUTS:
+        return Items((as_output(part) if type(part) is Tensor else part for part in value.values), value.counted)
+    if type(value) is Tensor and value.trace and value.trace.layer:
+        return Tensor(value.shape, value.trace._replace(is_output=True), cause=value.cause)
+    return value
 
 
 class Size(Value):

@@ -68,7 +68,7 @@ class Program:
         if owner is None:
             self.run.call_blindly(function).publish(self.run)
         elif function.name == "__init__":
-            self.run.call_blindly(owner)
+            self._construct(owner)
         else:
             member = function.scope.variables.get(function.name)
             method: Value = member if isinstance(member, Descriptor) and member.kind != "property" else function
@@ -76,14 +76,16 @@ class Program:
             if "predict" in function.name:  # a framework calls the others, and only passes their results on
                 result.publish(self.run)
 
+    def _construct(self, owner: Class) -> Value:
+        instance = self.run.call_blindly(owner)
+        for name in _set_by_callers(owner):
+            self.run.set_attribute(instance, name, Unknown(f"a caller may set `{name}` through a method"))
+        return instance
+
     def _instance(self, owner: Class, method: Node) -> Value:
         """The program's latest object of a class, or else one made with unknown arguments."""
-        instance: Value | None
         made = (instance for instance in reversed(self.run.instances) if instance.is_a(owner))
-        if (instance := next(made, None)) is None:
-            instance = self.run.call_blindly(owner)
-            for name in _set_by_callers(owner):
-                self.run.set_attribute(instance, name, Unknown(f"a caller may set `{name}` through a method"))
+        instance = next(made, None) or self._construct(owner)
         if isinstance(instance, Instance):
             instance.detached = True
         return instance

@@ -12,7 +12,7 @@ from headlint.frameworks.keras.metrics import metrics_for
 from headlint.frameworks.observations import Compilation, MisnomerEvent, SiteEvent, note_hand_written_loss, setting
 from headlint.frameworks.saving import save
 from headlint.frameworks.shapes import BATCH, BATCHED
-from headlint.frameworks.tensors import Cost, Tensor, as_tensor
+from headlint.frameworks.tensors import Cost, Tensor, as_output, as_tensor
 from headlint.infer.calls import Invocation, Table, first_argument, literal
 from headlint.infer.constants import Const
 from headlint.infer.containers import DictValue, Items, ListValue
@@ -67,7 +67,7 @@ class Compiled(Value):
         if isinstance(loss, Known) and loss.value is None:
             return
         mark = len(run.events)
-        result = run.call(self._callable(run, loss), to_array(run, target), output)
+        result = run.call(self._callable(run, loss), to_array(run, target), as_output(output))
         if not any(isinstance(event, SiteEvent) for event in run.events[mark:]):
             note_hand_written_loss(run, "keras", self.node, result)
         events = [event for event in run.events[mark:] if isinstance(event, SiteEvent)]

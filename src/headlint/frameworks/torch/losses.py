@@ -95,7 +95,8 @@ def _backward(call: Invocation) -> None:
         return
     result = next((one for one in parts if isinstance(one, Unknown) and one.made_by), None)
     tensors = [one for one in parts if isinstance(one, Tensor)]
-    output = next((one.formula.output if one.formula else one for one in tensors if one.trace or one.formula), None)
+    outputs = (one.formula.output if one.formula else one for one in tensors)
+    output = next((one for one in outputs if one.trace and (one.trace.is_output or one in tensors)), None)
     if len(call.positional) > 1 or not (output or any(one.from_model for one in tensors) or _may_be_criterion(result)):
         return  # a gradient is taken, but not of any model's loss
     loss = Unknown(result.cause if result else "the loss is the project's own, and wraps no known one")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from headlint.frameworks.layers import receiver, set_fields, through, training_flag
 from headlint.frameworks.saving import load, save
-from headlint.frameworks.tensors import Tensor
+from headlint.frameworks.tensors import as_output
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
 from headlint.infer.constants import Const
 from headlint.infer.containers import DictValue, Items, ListValue, Span, new_dict
@@ -40,13 +40,7 @@ def _call_module(call: Invocation) -> Value:
     run = call.run
     result = run.invoke(run.attribute(receiver(call), "forward"), call.without_receiver())
     is_inner = not call.written or any(getattr(frame, "name", "") == "forward" for frame in run.frames)
-    return result if is_inner else run.split(result, _as_output)
-
-
-def _as_output(value: Value) -> Value:
-    if type(value) is Tensor and value.trace and value.trace.layer:
-        return Tensor(value.shape, value.trace._replace(is_output=True), cause=value.cause)
-    return value
+    return result if is_inner else run.split(result, as_output)
 
 
 @LIBRARY.define("torch.multiprocessing.spawn", "fn args")
