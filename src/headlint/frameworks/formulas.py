@@ -80,6 +80,5 @@ def between(a: Tensor, b: Tensor, operator: str, place: Expr) -> Formula | None:
         return furthest
     if operator == "-":
         return Formula(Stage.DIFFERENCE, output, place, target)
-    return (
-        Formula(Stage.PRODUCT, output, place, target) if operator == "*" and output.trace.is_probability else furthest
-    )
+    is_weighed = operator == "*" and output.trace.is_probability and output.trace.is_output  # else it is attention
+    return Formula(Stage.PRODUCT, output, place, target) if is_weighed else furthest

@@ -60,9 +60,13 @@ def _fill_value(call: Invocation) -> float | None:
     return {"zeros": 0.0, "ones": 1.0}.get(call.callee.rpartition(".")[2])
 
 
-define("zeros ones empty", "size", within="torch")(
-    lambda call: Blank(call.node, _spread_shape(call), _fill_value(call))
-)
+@define("zeros ones empty", "size", within="torch")
+def _filled_in_torch(call: Invocation) -> Value:
+    if call.literal(bool, "requires_grad"):
+        return Weights(call.node, _spread_shape(call))
+    return Blank(call.node, _spread_shape(call), _fill_value(call))
+
+
 define("zeros_like ones_like full_like randn_like rand_like", within="numpy torch tensorflow")(
     lambda call: Tensor(to_array(call.run, call.run.one(first_argument(call))).shape)
 )
