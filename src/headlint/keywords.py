@@ -27,6 +27,8 @@ TRAINING = Keywords(
     _after("NLL BCE Logits KLDiv MSE L1 Huber Margin Ranking Embedding CTC Dice Focal Jaccard Tversky", "Loss"),
     r"losses(?<!\wlosses)(?:\.(?!append|extend|update|items|values|keys|avg|val\b)[A-Za-z]|\s+import\b)",
     r"kl_div",
+    r"ctc_batch_cost",
+    r"torchcrf",
     r"training_step",
     r"For(?:Sequence|Token|Image|Audio)Classification",
     r"""import_module\((?!["']\.)""",

@@ -217,6 +217,7 @@ class TrainingSite:
     metrics: tuple[Metric, ...] = ()
     uses: tuple[Use, ...] = ()
     output: int = 0  # which of a Keras model's outputs
+    only_compiled: bool = False  # no `fit` or `evaluate` of the Keras model is in sight
     swapped: bool = False  # the output was passed as the loss's target and the labels as its prediction
     assumptions: tuple[Assumption, ...] = ()
     unknown: Mapping[str, str] = field(default_factory=dict)  # "head", "loss" or "labels", and the cause

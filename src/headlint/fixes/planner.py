@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +40,7 @@ class Planner:
         self._entry = entry
         self._analysis = analysis
         self._surroundings = Surroundings(project)
+        self._model_copy = cache(partial(readers.model_copy, surroundings=self._surroundings))
         self._sharing = Sharing(analysis, proposals)
 
     def plan(self, proposals: Sequence[Proposal]) -> Plan:
@@ -110,7 +112,7 @@ class Planner:
             return ""
         if readers.ends_probabilities(site, repair.changes):
             for file in files_of(site, self._entry):
-                if copy := readers.model_copy(file, self._surroundings):
+                if copy := self._model_copy(file):
                     return f"users of the model at {describe_place(copy, self._entry)} may expect probabilities"
         importer = readers.unfollowed_importer(self._project, self._entry, {edit.source.path for edit in edits})
         if importer is None:

@@ -55,11 +55,10 @@ def _is_in_reused_block(draft: Draft, node: Node) -> bool:
 def _calls_of(draft: Draft, definition: FunctionDef | ClassDef, node: Node) -> Iterator[Call]:
     is_method = isinstance(draft.surroundings.parent(definition), ClassDef)
     for file in dict.fromkeys([node.source.path, *draft.files()]):
-        for each in draft.surroundings.nodes(file):
-            if isinstance(each, Call) and last_name(each.func) == definition.name:
-                is_library = is_framework(draft.names.meaning(each.func) or "")
-                if each.func.text.startswith("self.") == is_method and not is_library:
-                    yield each
+        for each in draft.surroundings.calls(file, definition.name):
+            is_library = is_framework(draft.names.meaning(each.func) or "")
+            if each.func.text.startswith("self.") == is_method and not is_library:
+                yield each
 
 
 def _are_parts_of_one_model(draft: Draft, calls: list[Call]) -> bool:

@@ -14,6 +14,10 @@ class Sharing:
     def __init__(self, analysis: Analysis, proposals: Iterable[tuple[TrainingSite, Repair]]) -> None:
         self._analysis = analysis
         self._wanted: dict[TrainingSite, set[object]] = defaultdict(set)
+        self._resting_on: dict[Node | None, list[TrainingSite]] = defaultdict(list)
+        for site in analysis.sites:
+            for node in set(_foundations(site, set())):
+                self._resting_on[node].append(site)
         for site, repair in proposals:
             self._wanted[site].update(_essence(change) for option in repair.options() for change in option.changes)
 
@@ -22,13 +26,14 @@ class Sharing:
         seen = {_signature(use.head) for use in site.uses}
         return [
             other
-            for other in self._analysis.sites
+            for other in self._resting_on[node]
             if _essence(change) not in self._wanted[other] and node in _foundations(other, seen)
         ]
 
     def is_passed_elsewhere(self, value: Node, change: Change) -> bool:
         """Whether a value also goes to a library call that has nothing to do with the change."""
-        agreeing = (site for site, wanted in self._wanted.items() if _essence(change) in wanted)
+        essence = _essence(change)
+        agreeing = (site for site, wanted in self._wanted.items() if essence in wanted)
         calls = {node for site in agreeing for node in _foundations(site, set()) if node}
         calls -= {labels.place for site in self._wanted for labels in site.labels if not labels.mode}
         return not self._analysis.consumers.get(value, set()) <= calls

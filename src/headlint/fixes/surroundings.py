@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
+from headlint.fixes.splices import last_name
 from headlint.project import Project
-from headlint.syntax.nodes import Argument, Block, FunctionDef, Name, Node, Stmt
+from headlint.syntax.nodes import Argument, Block, Call, FunctionDef, Name, Node, Stmt
 
 
 class Surroundings:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._nodes: dict[Path, list[Node]] = {}
+        self._calls: dict[Path, defaultdict[str | None, list[Call]]] = {}
 
     def ancestors(self, node: Node) -> list[Node]:
         """The nodes around this one, innermost first."""
         chain: list[Node] = []
-        level: Iterator[Node] = iter(self._project.parsed(node.source).body)
+        body = self._project.parsed(node.source).body
+        first = bisect_left(body, node.end, key=lambda statement: statement.end)
+        level: Iterable[Node] = body[first : first + 1]
         while (inner := next((each for each in level if contains(each, node)), None)) and not same(inner, node):
             chain.append(inner)
             level = inner.children()
@@ -42,6 +48,15 @@ class Surroundings:
             return False
         namesakes = (node for node in self.nodes(target.source.path) if isinstance(node, Name) and node.id == target.id)
         return target.id == "_" or all(same(node, target) for node in namesakes)
+
+    def calls(self, path: Path, name: str) -> list[Call]:
+        """The calls in a file of anything whose last name is this."""
+        if path not in self._calls:
+            self._calls[path] = defaultdict(list)
+            for node in self.nodes(path):
+                if isinstance(node, Call):
+                    self._calls[path][last_name(node.func)].append(node)
+        return self._calls[path][name]
 
     def nodes(self, path: Path) -> list[Node]:
         """Every node of a file, over all its cells."""

@@ -71,6 +71,7 @@ def _site(events: list[SiteEvent], uses: tuple[Use, ...]) -> TrainingSite:
         first.metrics,
         uses,
         first.output_index,
+        first.provisional,
         first.swapped,
         _assumptions(first.assumed),
         unknown,

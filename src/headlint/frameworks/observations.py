@@ -110,8 +110,8 @@ def compute_loss(call: Invocation, framework: Framework, loss: Loss | Unknown, o
     run = call.run
     predicted, wanted = (to_array(run, call[name]) for name in (output, target))
     swapped = predicted.labels is not None and wanted.trace is not None and wanted.trace.layer is not None
-    either_way = isinstance(loss, Loss) and loss.symmetric and not (predicted.trace or predicted.from_model)
-    if swapped or (either_way and wanted.trace):
+    either_way = isinstance(loss, Loss) and loss.symmetric and not predicted.trace
+    if swapped or (either_way and wanted.trace and (wanted.trace.is_output or not predicted.from_model)):
         predicted, wanted, target = wanted, predicted, output
     if isinstance(loss, Loss) and call.written:
         loss = replace(loss, applied=call.node)

@@ -351,6 +351,15 @@ def _pieces(call: Invocation, tensor: Tensor) -> Value:
     return call.run.some(call.run.item(tensor, Items([Const(...), Span()])))
 
 
+@operation("gather", "dim index", within="torch")
+def _gather(call: Invocation, tensor: Tensor) -> Value:
+    """One unit's score for each sample, as when a Q-network's action is picked."""
+    axis = _axis(call)
+    if axis is None or not (tensor.trace and tensor.trace.is_raw) or shapes.from_end(tensor.shape, axis) != -1:
+        return tensor.computed(call.run)
+    return call.run.item(tensor, Items([Const(...), Span()]))
+
+
 @operation("masked_select boolean_mask", "mask")
 def _masked(call: Invocation, tensor: Tensor) -> Value:
     return Tensor(ANY, tensor.trace and tensor.trace._replace(axis=None, squeezed=False), cause=tensor.cause)
@@ -444,7 +453,7 @@ for _names, _operator in {"gt greater": ">", "ge greater_equal": ">=", "lt less"
     _define_comparison(_names, _operator)
 
 
-@operation("matmul mm bmm dot", "other")
+@operation("matmul mm bmm dot spmm", "other", within=f"{MODULES} torch.sparse")
 def _matrix_product(call: Invocation, tensor: Tensor) -> Value:
     if call.keywords.keys() & {"transpose_a", "transpose_b"}:
         return tensor.computed(call.run)

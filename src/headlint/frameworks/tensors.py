@@ -266,6 +266,8 @@ class Tensor(Value):
         if isinstance(matrix, Weights) and not (self.trace and self.trace.is_normalised):
             self.glimpse(run)
             return Tensor(shapes.with_last(self.shape, matrix.layer.units), Trace(matrix.layer, run.assumed))
+        if isinstance(matrix, Tensor) and matrix.trace and matrix.trace.is_raw and not (self.trace or self.from_model):
+            return Tensor((..., shapes.dim(matrix.shape, -1)), matrix.trace)  # a graph's adjacency mixes only rows
         matrix.glimpse(run)
         is_one_hot = isinstance(matrix, Tensor) and matrix.labels and matrix.labels.kind is LabelKind.ONE_HOT
         if is_one_hot and self.trace and self.trace.is_probability and self.trace.is_normalised:
@@ -495,7 +497,7 @@ def _indexed(run: Interpreter, tensor: Tensor, parts: list[Value]) -> Tensor:
         elif literal(part, int) is None and not isinstance(part, UnknownInteger):
             dims.append(None)  # a mask or a list of indices, unless it is a number after all
             filtered, rank_known = True, False
-    if is_constant(parts[0], None) and tensor.shape == ANY and not tensor.trace and not tensor.labels:
+    if parts and is_constant(parts[0], None) and tensor.shape == ANY and not tensor.trace and not tensor.labels:
         return Tensor((1, ...), cause=tensor.cause)
     shape = shapes.like(tensor.shape, dims) if rank_known else shapes.like((..., *tensor.shape[-1:]), [None, *dims[1:]])
     if cut:

@@ -9,7 +9,7 @@ from headlint.infer.constants import OPERATORS, Const, Option, attempt
 from headlint.infer.containers import DictValue, Items, ListValue
 from headlint.infer.library import External
 from headlint.infer.objects import Class, Function
-from headlint.infer.values import FALSE, TRUE, Condition, Known, Test, Unknown, Value
+from headlint.infer.values import FALSE, TRUE, Condition, Known, Overridden, Test, Unknown, Value
 from headlint.syntax.nodes import Expr
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def compare(run: Interpreter, operator: str, left: Value, right: Value, node: Ex
 
 
 def _truth(run: Interpreter, operator: str, left: Value, right: Value) -> Value:
+    left, right = (side.option if isinstance(side, Overridden) else side for side in (left, right))
     if operator == "in":
         return _membership(run, left, right)
     if type(left) in (Known, Const) and type(right) not in (Known, Const):
@@ -45,7 +46,7 @@ def _truth(run: Interpreter, operator: str, left: Value, right: Value) -> Value:
     if operator == "==" and isinstance(right.value, bool) and isinstance(left, Unknown):
         return run.truth(left) if right.value else run.negation(left)
     if isinstance(left, Unknown):
-        return _open_test(left, operator, right)
+        return FALSE if right.value is None and not left.may_be_none else _open_test(left, operator, right)
     if isinstance(left, External) and not run.library.resolve(left.name):
         return Condition().test()
     return FALSE if operator == "==" else Condition().test()

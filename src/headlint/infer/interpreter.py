@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from headlint.infer import comparisons, expressions, statements
-from headlint.infer.budgets import STEPS_PER_CHARACTER, STEPS_PER_FILE, STEPS_PER_STATEMENT, BudgetSpent
-from headlint.infer.calls import Invocation
+from headlint.infer.budgets import (
+    STEPS_PER_CHARACTER,
+    STEPS_PER_FILE,
+    STEPS_PER_STATEMENT,
+    STEPS_PER_VISIT,
+    STEPS_TO_BLAME,
+    BudgetSpent,
+)
+from headlint.infer.calls import Bound, Invocation
 from headlint.infer.constants import Const
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.library import Library
@@ -23,6 +31,8 @@ from headlint.infer.scopes import Scope
 from headlint.infer.values import ABSENT, FALSE, NONE, TRUE, Branch, Condition, Known, Unknown, Value, leaves, without
 from headlint.project import Project
 from headlint.syntax.nodes import Block, Call, Expr, FunctionDef, Lambda, Name, Node
+
+_DECLARATION = re.compile(r"\n\s*(?:global|nonlocal) ")
 
 
 class Event:
@@ -46,6 +56,7 @@ class Interpreter(Paths):
         self.steps_in_reserve = STEPS_PER_FILE
         self.consumers: defaultdict[Node, set[Call]] = defaultdict(set)
         self.abandoned: list[Node] = []
+        self.too_costly: set[Node] = set()  # functions that are no longer followed
         self.trail: list[Call] = []  # the calls in progress
         self.frames: list[Node] = []  # the functions in progress
         self.scope: Scope | None = None  # of the latest call that the project's code made
@@ -53,6 +64,7 @@ class Interpreter(Paths):
         self.instances: list[Instance] = []
         self.called: set[Node] = set()
         self._calls_back = True
+        self._spent_in_vain: Counter[Node | None] = Counter()  # steps, on calling each function back to no effect
         self.uncounted_loops = 0  # loops in progress whose one pass stands for all
         self.notes: dict[Hashable, Value] = {}  # what library models keep for the length of an analysis
 
@@ -95,6 +107,24 @@ class Interpreter(Paths):
             self.steps_left, self.trail, self.frames, self.uncounted_loops = outer
         return True
 
+    def unless_too_costly(self, function: Node, call: Callable[[], Value]) -> Value | None:
+        """Make a call. If it takes most of a budget that runs out, give up that function and let its caller go on."""
+        steps, events, calls, loops = self.steps_left, len(self.events), len(self.trail), self.uncounted_loops
+        try:
+            return call()
+        except BudgetSpent:
+            refund = min(steps, self.steps_in_reserve - STEPS_PER_STATEMENT)
+            # What it wrote to other scopes would stay half done.
+            if self.steps_left >= 0 or refund < STEPS_TO_BLAME or _DECLARATION.search(function.text):
+                raise
+        self.steps_in_reserve -= refund
+        self.steps_left, self.uncounted_loops = refund, loops
+        del self.trail[calls:]
+        self.events[events:] = [event for event in self.events[events:] if event.assumed is self.assumed]
+        self.too_costly.add(function)
+        self.abandoned.append(function)
+        return None
+
     def run_function(self, node: FunctionDef | Lambda, scope: Scope) -> Value:
         return statements.run_function(self, node, scope)
 
@@ -115,9 +145,14 @@ class Interpreter(Paths):
 
     def call_back(self, callee: Value) -> None:
         """Let code that we cannot read call something of the project's: any number of times, or not at all."""
-        if self._calls_back:
+        function = callee.function if isinstance(callee, Bound) else callee
+        node = function.node if isinstance(function, Function) else None
+        if self._calls_back and self._spent_in_vain[node] < STEPS_PER_VISIT:
+            steps, events = self.steps_left, len(self.events)
             with self.without_callbacks():
                 self.fork(Condition(), lambda: self.call_often(callee), lambda: None)
+            if len(self.events) == events:
+                self._spent_in_vain[node] += steps - self.steps_left
 
     @contextmanager
     def without_callbacks(self) -> Iterator[None]:
@@ -195,7 +230,7 @@ class Interpreter(Paths):
             result = a.operate(self, operator, b, node, False) or b.operate(self, operator, a, node, True)
             if result is None:
                 result = unknown = (b if isinstance(a, Known) else a).vague()
-                unknown.handed = a, b
+                unknown.handed, unknown.may_be_none = (a, b), False
             return result
 
         return self.cases(apply)

@@ -26,6 +26,7 @@ class Library(Table):
         self.conventional: dict[str, str] = {}  # what an unbound name, such as `nn`, usually means
         self.methods_of_unknowns = Table()  # methods whose name alone says what they do
         self.bases_by_method: dict[str, Class] = {}  # the likely base, behind one we cannot read, of a class with it
+        self.constructors: set[str] = set()  # class methods that make an object, even of a base that we cannot read
         self._canonical: dict[str, str] = {}
 
     def canonical(self, name: str) -> str:

@@ -45,10 +45,12 @@ class Function(Value):
     def call(self, call: Invocation) -> Value:
         run = call.run
         if len(run.frames) >= MAX_CALL_DEPTH or run.frames.count(self.node) >= MAX_RECURSION:
-            cause = f"the calls that lead to {self.name} are nested too deeply to follow"
-            for argument in (*call.positional, *call.keywords.values()):
-                erase(run, argument, cause)
-            return call.opaque(cause)
+            return _give_up(call, f"the calls that lead to {self.name} are nested too deeply to follow")
+        result = None if self.node in run.too_costly else run.unless_too_costly(self.node, lambda: self._follow(call))
+        return result or _give_up(call, f"following {self.name} took too long")
+
+    def _follow(self, call: Invocation) -> Value:
+        run = call.run
         scope = self.scope.child(run.cells())
         scope.function = self
         self._bind_arguments(call, scope)
@@ -83,6 +85,12 @@ class Function(Value):
     def _unknown_argument(self, name: str) -> Unknown:
         cause = f"it depends on the argument `{name}` of {self.name}, and no caller that gives it is in sight"
         return Unknown(FromCaller(cause))
+
+
+def _give_up(call: Invocation, cause: str) -> Value:
+    for argument in (*call.positional, *call.keywords.values()):
+        erase(call.run, argument, cause)
+    return call.opaque(cause)
 
 
 class Descriptor(Value):
@@ -125,6 +133,8 @@ class Class(Value):
     def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
         if name == "__name__":
             return Const(self.name)
+        if name in run.library.constructors and FOREIGN in self.lineage and self.find(name) is None:
+            return Builtin(lambda call: call.run.call_blindly(self))
         found = self.find(name) or Unknown(f"{self.name} has no `{name}` in sight")
         return found.bind(self) if isinstance(found, Descriptor) else found
 

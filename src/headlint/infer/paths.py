@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import islice
 
 from headlint.infer.budgets import MAX_ASSUMPTIONS, BudgetSpent
-from headlint.infer.values import ABSENT, FALSE, NONE, TRUE, Branch, Cells, Condition, Known, Value, choose
+from headlint.infer.values import ABSENT, FALSE, NONE, TRUE, Branch, Cells, Condition, Known, Overridden, Value, choose
 
 Action = Callable[[], Value | None]
 Changes = dict[tuple[int, Hashable], tuple[Cells, Value]]
@@ -88,6 +88,8 @@ class Paths:
         for part, side in implied.items():
             if side and part.binds:
                 self._bound = self._bound | dict([part.binds])
+            elif part.binds and part.default and part.binds[0] not in self._bound:
+                self._bound = self._bound | {part.binds[0]: Overridden(part.binds[0])}
         try:
             return self.trial(action)
         finally:
@@ -96,7 +98,7 @@ class Paths:
     def holds(self, condition: Condition) -> bool | None:
         if (side := self.assumed.get(condition)) is not None:
             return side
-        if condition.binds and condition.binds[0] in self._bound:
+        if condition.binds and isinstance(self._bound.get(condition.binds[0]), Known):
             return False  # it equals something else
         if condition.formula is not None and self.steps_left >= 0:
             self.steps_left -= 1  # formulas nest; `spend` would raise in the midst of undoing a trial

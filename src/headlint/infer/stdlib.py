@@ -227,11 +227,8 @@ _ACTION_DEFAULTS = {"store_true": False, "store_false": True}
 
 
 def _options(call: Invocation) -> DictValue:
-    parser = call.positional[0]
-    assert isinstance(parser, Instance)
-    options = parser.fields["options"]
-    assert isinstance(options, DictValue)
-    return options
+    options = call.run.one(call.run.attribute(first_argument(call), "options"))
+    return options if isinstance(options, DictValue) else DictValue(call.run.cells())
 
 
 @PARSER.methods.define("__init__", "self")

@@ -206,6 +206,7 @@ class Unknown(Value):
 
     made_by: Call | None = None  # the opaque call that returned it
     handed: tuple[Value, ...] = ()  # that call's arguments, or the operands that it was computed from
+    may_be_none = True
     index: Value | None = None  # with which it was picked, if that is no constant
     method: tuple[Unknown, str] | None = None  # the owner and the name, if it was read as an attribute
 
@@ -245,7 +246,10 @@ class Unknown(Value):
 
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
         if isinstance(index, Known):
-            return self.part(("item", repr(index.value)))
+            part = self.part(("item", repr(index.value)))
+            if isinstance(index.value, slice) and isinstance(part, Unknown):
+                part.may_be_none = False
+            return part
         picked = self.vague()
         picked.index = index
         return picked
@@ -271,8 +275,18 @@ class Unknown(Value):
         return merged
 
 
+class Overridden(Unknown):
+    """A command-line option, on a path where it is known not to be its default."""
+
+    def __init__(self, option: Value) -> None:
+        super().__init__("it comes from the command line")
+        self.option = option
+
+
 class UnknownInteger(Unknown):
     """A count or an index of unknown size."""
+
+    may_be_none = False
 
     def __init__(self, cause: str = "it is a number that is only known at run time") -> None:
         self.cause = cause

@@ -16,6 +16,7 @@ from headlint.source.documents import MEGABYTE, Document, read_document
 from headlint.source.text import Source
 
 if TYPE_CHECKING:
+    from headlint.project.importers import ImportGraph
     from headlint.syntax.parsing import Parsed
 
 
@@ -25,6 +26,7 @@ class Project:
         self.finder = ModuleFinder(self.root)
         self.text_filter = TextFilter(self)
         self._imports: BoundedCache[Path, Imports] = BoundedCache(5_000)
+        self._graphs: BoundedCache[frozenset[Path], ImportGraph] = BoundedCache(6_000)
         self._overlays: dict[Path, Document] = {}
         self._in_use: WeakValueDictionary[Path, Document] = WeakValueDictionary()
         self._recent: BoundedCache[Path, Document] = BoundedCache(2 * MEGABYTE)
@@ -55,6 +57,7 @@ class Project:
         self._overlays[document.path] = self._in_use[document.path] = document
         self.finder.add(document.path)
         self._imports.discard(document.path)
+        self._graphs.clear()
         self.text_filter.forget(document.path)
 
     def search_path(self, file: Path) -> tuple[Path, ...]:
@@ -70,7 +73,9 @@ class Project:
         from headlint.project.importers import ImportGraph
 
         paths, candidates = list(paths), list(candidates)
-        graph = ImportGraph(self.finder, self._imports_of, [*paths, *candidates])
+        files = frozenset([*paths, *candidates])
+        graph = self._graphs.get(files) or ImportGraph(self.finder, self._imports_of, files)
+        self._graphs.put(files, graph, len(files) + 100)
         found = graph.importers(paths)
         return [candidate for candidate in candidates if candidate in found]
 

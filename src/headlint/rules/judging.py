@@ -78,15 +78,11 @@ def _charges(sites: list[TrainingSite]) -> list[_Charge]:
 
 
 def _certain(charges: list[_Charge], sites: list[TrainingSite]) -> list[_Charge]:
+    charges = [each for each in charges if not each.fault.use or certainty.use_is_certain(each.fault.use, each.site)]
     codes: dict[TrainingSite, set[str]] = {site: set() for site in sites}
     for rule, site, _ in charges:
         codes[site].add(rule.code)
-    return [
-        charge
-        for charge in charges
-        if certainty.is_certain(charge.site, charge.rule.code, codes)
-        and (charge.fault.use is None or certainty.use_is_certain(charge.fault.use, charge.site))
-    ]
+    return [charge for charge in charges if certainty.is_certain(charge.site, charge.rule.code, codes)]
 
 
 def _unexplained(charges: list[_Charge]) -> list[_Charge]:

@@ -19,6 +19,7 @@ LIBRARY.renames += [
     (r"^keras\.(?:engine\.(?:[a-z_]+\.)*|models\.)?(Input|Layer)$", r"keras.layers.\1"),
     (r"^keras\.preprocessing\b(?:\.image\b|\.text\b|\.sequence\b)?", "keras.utils"),
     (r"^keras\.(layers|losses|metrics|utils|applications|wrappers)\.(?:[a-z_0-9]+\.)+(?=\w+$)", r"keras.\1."),
+    (r"^keras\.(?:layers|models|losses)\.K\b", "keras.backend"),
     (r"^keras\.backend\.tf\b", "tensorflow"),
     (r"^keras\.ops\.nn\b", "keras.ops"),
 ]

@@ -127,6 +127,11 @@ def _register_logits_function(names: str, kind: LossKind) -> None:
     LIBRARY.define(names, "labels logits", "tensorflow.nn tensorflow.losses")(function)
 
 
+@LIBRARY.define("keras.backend.ctc_batch_cost", "y_true y_pred")
+def _ctc(call: Invocation) -> Value:
+    return compute_loss(call, "keras", _OTHER.loss("ctc_batch_cost", call.spelling), "y_pred", "y_true")
+
+
 for _row in ROWS:
     _register(_row)
 _register_logits_function("sigmoid_cross_entropy_with_logits sigmoid_cross_entropy", _BINARY)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 from headlint.frameworks.keras.layers import LAYER, call_layer
 from headlint.frameworks.keras.training import Compiled, define_training, predict
 from headlint.frameworks.layers import receiver, set_fields, through
@@ -51,7 +53,11 @@ def _call_model(call: Invocation) -> Value:
     return call_layer(call)
 
 
-MODEL.methods.define("call")(lambda call: call.run.attribute(receiver(call), "output"))
+@MODEL.methods.define("call")
+def _call_functional(call: Invocation) -> Value:
+    """A copy, since the program may write to it."""
+    output = call.run.attribute(receiver(call), "output")
+    return call.run.split(output, lambda one: copy(one) if isinstance(one, Tensor) else one)
 
 
 @SEQUENTIAL.methods.define("__init__", "self layers")

@@ -56,6 +56,8 @@ class Compiled(Value):
             run.cases(partial(self._meet_output, run, output, labels, index, key, len(named)))
 
     def _meet_output(self, run: Interpreter, value: Value, labels: Value, index: int, key: object, count: int) -> None:
+        if isinstance(run.one(value), Cost):
+            return  # the model computes its own loss, which is a site already
         output = as_tensor(run.one(value))
         name = key if isinstance(key, str) else output.name
         loss = run.one(_part(run, run.one(self.loss), index, name, count))

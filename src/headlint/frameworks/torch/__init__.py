@@ -11,6 +11,7 @@ LIBRARY.renames += [
     (r"^torch\.nn\.modules$", "torch.nn"),
     (r"^torch\.functional\.F\b", "torch.nn.functional"),
     (r"^torch\.utils\.data\.(?:dataset|dataloader|sampler|distributed)\.", "torch.utils.data."),
+    (r"^torch\.distributions\.[a-z_]+\.", "torch.distributions."),
     (r"^torch\.autograd\.variable\.", "torch.autograd."),
     (r"^torchvision\.(datasets|models)\.(?!segmentation|detection|video)[a-z_0-9]+\.(?=\w+$)", r"torchvision.\1."),
 ]

@@ -97,7 +97,8 @@ def _forward(call: Invocation) -> Value:
     run, fields = call.run, receiver(call).fields
     if isinstance(attribute := fields.get("attribute()"), Const):
         return run.call(fields[attribute.value], _features(call))
-    original = fields["head()"]
+    if (original := fields.get("head()")) is None:
+        return Unknown("how this pretrained network is set up is not in sight")
     replaced = {head for name in _HEAD_NAMES if (head := run.one(fields[name])) is not original}
     if len(replaced) > 1:
         return Unknown("several parts of a pretrained network are replaced")

@@ -19,6 +19,7 @@ from headlint.sites import Family, Scale
 from headlint.syntax.nodes import Expr
 
 LIBRARY.packages.add("transformers")
+LIBRARY.constructors.add("from_pretrained")
 
 CLASSIFIER = Class("a Hugging Face classifier", [MODULE])
 _LOSSES = {

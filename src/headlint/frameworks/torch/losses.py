@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from copy import copy
+
+from headlint.frameworks.data.literals import to_array
+from headlint.frameworks.formulas import Formula, Stage
 from headlint.frameworks.layers import forward_to, receiver, set_fields
 from headlint.frameworks.observations import LossKind, SiteEvent, compute_loss, ingredients, note_hand_written_loss
 from headlint.frameworks.tensors import METHODS, Cost, Tensor
 from headlint.frameworks.torch.modules import MODULE
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items
+from headlint.infer.objects import Class, Instance
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Unknown, Value
 from headlint.sites import Family, Loss, Scale
 
+_DISTRIBUTION = Class("a distribution")
 _BINARY_LOGITS = LossKind(Family.BINARY, Scale.LOGITS)
 _DISTANCE = LossKind(Family.REGRESSION, Scale.VALUES, symmetric=True, broadcasts=True)
 _OTHER = LossKind(Family.OTHER, Scale.VALUES, symmetric=True)
@@ -76,6 +82,22 @@ for _class in ("LabelSmoothingCrossEntropy", "SoftTargetCrossEntropy"):
     define_loss_class(_class, CROSS_ENTROPY, "timm.loss", built_in=True)
 for _class in ("DiceLoss", "JaccardLoss", "FocalLoss", "TverskyLoss", "LovaszLoss"):
     define_loss_class(_class, _OTHER, "segmentation_models_pytorch.losses")
+
+LIBRARY.packages.add("torchcrf")
+define_loss_class("CRF", _OTHER, "torchcrf")
+
+
+@LIBRARY.define("torch.distributions.Categorical", "probs logits")
+def _distribution(call: Invocation) -> Value:
+    """Its `log_prob` is what a policy gradient is made of."""
+    scores = to_array(call.run, call.get("logits") or call["probs"])
+    weighed = scores.computed(call.run)
+    if scores.trace and scores.trace.layer:
+        weighed.formula = Formula(Stage.LIKELIHOOD, scores, call.node)
+    distribution = Instance(call.run, _DISTRIBUTION, call.node)
+    distribution.fields["log_prob"] = Builtin(lambda use: copy(weighed))
+    return distribution
+
 
 LIBRARY.library_class("torch.cuda.amp.GradScaler torch.amp.GradScaler").methods.define("scale")(
     lambda call: first_argument(call.without_receiver())

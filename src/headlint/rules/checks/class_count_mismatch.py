@@ -24,7 +24,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     elif loss.family.is_categorical and (ids := evidence.labels_of(site, LabelKind.IDS)):
         # A split may lack the last classes, and one spare unit often stands for padding or background.
         labels = max(ids, key=lambda each: each.classes or 0)
-        if labels.classes and labels.classes < units and all(each.split != "training" for each in ids):
+        if labels.classes and labels.classes < units and not any(x.classes for x in ids if x.split == "training"):
             return
         if labels.classes and labels.classes > 1 and not 0 <= units - labels.classes <= 1:
             fault = _mismatch(head, units, labels, "class")

@@ -9,6 +9,7 @@ from headlint.sites import Head, Loss, Scale, Step, StepKind, TrainingSite
 
 # Keras divides by the sum, which makes a softmax, or something close to it, of these.
 _POSITIVE = ("exponential", "softplus")
+_MOST_CLASSES = 100  # with more units than this, a tanh layer is more likely to give pixels
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
@@ -21,6 +22,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         or step.kind is not StepKind.HIDDEN
         or not evidence.is_cross_entropy(loss)
         or _suits(head, step, loss)
+        or (site.only_compiled and _may_never_be_fitted(head, step))
     ):
         return
     if loss.takes is Scale.LOGITS:
@@ -36,6 +38,12 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     elif site.framework == "torch" and loss.takes is not Scale.LOGITS:
         repair = repair.or_else(remedies.conform(site, remedies.row_of_loss(site), takes=Scale.LOGITS))
     yield Fault(problem, step.spelling, repair, "warning" if loss.takes is Scale.LOGITS else "error")
+
+
+def _may_never_be_fitted(head: Head, step: Step) -> bool:
+    """Old Keras could predict only after `compile`, so feature extractors and GAN generators get a token loss."""
+    makes_samples = head.rank not in (None, 2) or head.units is None or head.units > _MOST_CLASSES
+    return head.layer is None or (step.name == "tanh" and makes_samples)
 
 
 def _suits(head: Head, step: Step, loss: Loss) -> bool:
