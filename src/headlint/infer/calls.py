@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from headlint.infer.values import TRUE, Known, Unknown, Value
@@ -75,8 +76,15 @@ class Invocation:
 
     def flag(self, name: str, default: bool = False) -> bool:
         """The argument's truth. If that is unknown, the call is followed both ways."""
-        value = self.given(name)
-        return default if value is None else self.run.one(self.run.truth(value)) is TRUE
+        if (value := self.given(name)) is None:
+            return default
+        if name not in self._truths:  # asked again on each side, it must be the same question
+            self._truths[name] = self.run.truth(value)
+        return self.run.one(self._truths[name]) is TRUE
+
+    @cached_property
+    def _truths(self) -> dict[str, Value]:
+        return {}
 
     def argument(self, name: str) -> Expr | None:
         """The expression written for a parameter in this call."""

@@ -47,6 +47,7 @@ class Items(Value):
         self.values = tuple(values)
         self.counted = counted
         self.origin = origin
+        self.fixed = len(self.values) if counted else 0  # how many at the front are exactly one item each
         self._length: Value | None = None
 
     @property
@@ -61,7 +62,9 @@ class Items(Value):
     def __add__(self, other: Items) -> Items:
         if len(self.values) + len(other.values) > MAX_LENGTH:
             return Items([Unknown("the list is too long to follow")], counted=False)
-        return Items(self.values + other.values, self.counted and other.counted)
+        joined = Items(self.values + other.values, self.counted and other.counted)
+        joined.fixed = self.fixed + other.fixed * self.counted
+        return joined
 
     def narrowed(self, run: Interpreter) -> Items:
         """These items, less those that the current path leaves out."""
@@ -95,11 +98,11 @@ class Items(Value):
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
         items = self.narrowed(run)
         if isinstance(index, Span):
-            return Items([items.typical()], counted=False)
+            return items._some()
         if (part := literal(index, slice)) is not None:
             return items._sliced(part)
         position = literal(index, int)
-        if position is None or not (items.counted or position in (0, -1)):
+        if position is None or not (items.counted or position in (0, -1) or 0 < position < items.fixed):
             # Which name or number an unknown index picks is not worth a branch for each.
             plain = len(items.values) > 1 and all(isinstance(value, Known) for value in items.values)
             return Unknown("it is one of several items") if plain else items.typical()
@@ -114,8 +117,13 @@ class Items(Value):
             return Items([self.vague()], counted=False)
         if self.exact or (part.start in (None, 0) and part.stop is None and part.step in (None, -1)):
             return Items(self.values[part], self.counted)
+        if part.start in (None, 0) and part.step is None and 0 <= (part.stop or -1) <= self.fixed:
+            return Items(self.values[part]) if not any(value.optional for value in self.values[part]) else self._some()
         if part == slice(None, -1) and len(self.values) > 1 and not self.values[-1].optional:
             return Items(self.values[:-1], counted=False)
+        return self._some()
+
+    def _some(self) -> Items:
         return Items([self.typical()], counted=False)
 
     def length(self, run: Interpreter) -> Value:

@@ -209,6 +209,10 @@ class Interpreter(Paths):
                 self.one(optional[0])
             if items.exact and len(items.values) == count:
                 return items
+            if not items.counted and items.fixed:
+                return Items(
+                    self.item(items, Const(index)) if index < items.fixed else one.vague() for index in range(count)
+                )
             typical = items.typical() if not items.counted else one.vague()
             return Items(typical.vague() if isinstance(typical, Unknown) else typical for _ in range(count))
 

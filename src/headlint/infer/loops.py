@@ -111,8 +111,19 @@ def _any_number(items: Items) -> Value | None:
     """What stands for each item, if they are numbers, and more than would list a few variants of a model."""
     if isinstance(items, Range):
         return UnknownInteger() if len(items.values) > 1 else None
-    is_grid = 3 < len(items.values) <= MAX_UNROLLED and all(literal(item, float) is not None for item in items.values)
-    return Unknown("it is one of several numbers") if is_grid and items.counted else None
+    if not items.counted or not 3 < len(items.values) <= MAX_UNROLLED:
+        return None
+    number = Unknown("it is one of several numbers")
+    if all(map(_is_number, items.values)):
+        return number
+    is_enumerated = all(
+        isinstance(pair, Items) and [*map(_is_number, pair.values)] == [True, True] for pair in items.values
+    )
+    return Items([UnknownInteger(), number]) if is_enumerated else None
+
+
+def _is_number(value: Value) -> bool:
+    return literal(value, float) is not None
 
 
 def _widened(before: Value | None, after: Value) -> Value:

@@ -14,7 +14,11 @@ from headlint.sites import Assumption, Head, Loss, TrainingSite, Use
 def is_certain(site: TrainingSite, code: str, codes_by_site: Mapping[TrainingSite, set[str]]) -> bool:
     if not site.assumptions:
         return True
-    return not any(_excuses(rival, site) for rival, codes in codes_by_site.items() if code not in codes)
+    rivals = [rival for rival, codes in codes_by_site.items() if code not in codes and _disputed(rival, site)]
+    # Where this model is right with another loss, and this loss with another model, the two may never be paired.
+    is_model_right = any(_same_layer(site.head, rival.head) for rival in rivals)
+    is_loss_right = any(_kind(site.loss) == _kind(rival.loss) and site.place is rival.place for rival in rivals)
+    return not (is_model_right and is_loss_right) and not any(_excuses(rival, site) for rival in rivals)
 
 
 def use_is_certain(use: Use, site: TrainingSite) -> bool:
@@ -22,11 +26,15 @@ def use_is_certain(use: Use, site: TrainingSite) -> bool:
     return all(own in site.assumptions or own.holds == own.default for own in use.assumptions)
 
 
-def _excuses(rival: TrainingSite, site: TrainingSite) -> bool:
+def _disputed(rival: TrainingSite, site: TrainingSite) -> list[Assumption]:
+    """The site's assumptions that the rival contradicts, unless they all hold by default."""
     sides = {assumption.condition: assumption.holds for assumption in rival.assumptions}
     disputed = [own for own in site.assumptions if sides.get(own.condition, own.holds) != own.holds]
-    if all(map(_by_default, disputed)):
-        return False
+    return [] if all(map(_by_default, disputed)) else disputed
+
+
+def _excuses(rival: TrainingSite, site: TrainingSite) -> bool:
+    disputed = _disputed(rival, site)
     same_loss = _kind(site.loss) == _kind(rival.loss)
     if _same_layer(site.head, rival.head):
         # One condition that picks both the activation and the loss leaves each side to answer for itself.
