@@ -114,6 +114,8 @@ def write(random):
 
 @cache
 def _shape_after(expression, shape):
+    if len(shape) == 1 and "axis=1" in expression:
+        return None  # Keras would notice only once data flows
     run = Run(f"{IMPORTS}\nh = keras.Input(batch_shape={shape})\nh = {expression}")
     return None if run.error else tuple(run.names["h"].shape)
 

@@ -6,7 +6,7 @@ from headlint.repairs import Repair, SetArgument
 from headlint.rules import evidence, examples
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import step_name
-from headlint.sites import TrainingSite
+from headlint.sites import StepKind, TrainingSite
 
 
 def check(site: TrainingSite) -> Iterator[Fault]:
@@ -17,7 +17,9 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         axis = 1 if head.rank == 2 and head.axis == -1 else head.axis
         repair = Repair("apply it over the class axis")
         if step.axis and axis is not None:
-            repair = Repair(f"use {step.axis.name}={axis}", (SetArgument(step.axis, axis, may_add=True),), settled=True)
+            change = SetArgument(step.axis, axis, may_add=True)
+            is_last = all(later.kind is StepKind.LOG for later in head.steps[head.steps.index(step) + 1 :])
+            repair = Repair(f"use {step.axis.name}={axis}", (change,), settled=is_last)
         yield Fault(
             f"{step_name(step)} runs across the samples of a batch instead of across the classes, so each answer "
             "depends on the rest of its batch",
@@ -33,7 +35,7 @@ RULE = Rule(
     summary="The output's softmax runs over the batch axis.",
     harm="Each class's scores are made to sum to 1 over the batch, instead of each sample's over the classes. "
     "Accuracy can look fine in large batches, and falls to chance when one sample is predicted alone.",
-    fix_safety="The axis becomes the class axis, which is safe.",
+    fix_safety="The axis becomes the class axis. That is safe unless another layer follows the softmax.",
     examples={
         "keras": examples.keras(
             "ids",
