@@ -60,8 +60,15 @@ def _read_tables():
     return {name: sorted(names - {"self"}) for name, names in parameters.items()}
 
 
+def _behaviour(entry):
+    if isinstance(entry, Class):
+        return tuple(map(_behaviour, entry.methods.values()))
+    return getattr(getattr(entry, "handler", None), "__code__", entry)
+
+
 PARAMETERS = _read_tables()
-FUNCTIONS = sorted(LIBRARY)
+# One name for each behaviour, or the long lists of like layers and data sets would crowd out the rest.
+FUNCTIONS = sorted({_behaviour(value): name for name, value in sorted(LIBRARY.items())}.values())
 METHODS = sorted(name for name in PARAMETERS if name.isidentifier() and not name.startswith("_"))
 
 

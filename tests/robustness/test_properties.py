@@ -105,7 +105,7 @@ def test_a_mutated_program_is_checked_without_a_crash(write):
 
 def test_a_misused_library_is_checked_without_a_crash(tmp_path):
     random, project = Random("misuse"), Project(tmp_path)
-    for function in random.sample(library_calls.FUNCTIONS, 300):
+    for function in library_calls.FUNCTIONS:
         program = library_calls.program(function, random)
         project.overlay(tmp_path / "train.py", program)
         report = check_file(project, tmp_path / "train.py")

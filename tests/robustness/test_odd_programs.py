@@ -1,0 +1,35 @@
+"""Programs on which the analysis once crashed."""
+
+import pytest
+
+import headlint
+
+PROGRAMS = {
+    "no classes": "nn.BCELoss()(nn.Linear(8, 5)(x).softmax(1), F.one_hot(y, 0).float())",
+    "a parser that was never set up": """
+class Parser(argparse.ArgumentParser):
+    def __init__(self): pass
+Parser().parse_args()
+""",
+    "a parser's method without a parser": "argparse.ArgumentParser.add_argument('--logits')",
+    "a parser that is lost from sight": """
+def recurse(value): recurse(value)
+parser = argparse.ArgumentParser()
+recurse(parser)
+parser.add_argument("--logits")
+""",
+    "a pretrained network that was never set up": """
+class Net(torchvision.models.ResNet):
+    def __init__(self): pass
+F.cross_entropy(Net()(x), y)
+""",
+}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_an_odd_program_hides_no_other_finding(name, tmp_path):
+    fault = "F.cross_entropy(nn.Linear(8, 3)(x).softmax(1), y)"
+    (tmp_path / "train.py").write_text(f"import argparse, torchvision\n{PROGRAMS[name]}\n{fault}\n")
+    result = headlint.check(tmp_path / "train.py")
+    assert not result.crashes, result.crashes[0].traceback
+    assert (result.findings[-1].code, result.findings[-1].source_line) == ("HL104", fault)
