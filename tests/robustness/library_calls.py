@@ -34,6 +34,7 @@ STEPS = [
     "v = v.{method}",
     "v.{method} = {value}",
     "v = v[{value}]",
+    "v = {value}[{value}]",
     "v[{value}] = {value}",
     "v = v if opaque() else {value}",
     "recurse(v)",

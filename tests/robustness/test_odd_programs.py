@@ -6,6 +6,7 @@ import headlint
 
 PROGRAMS = {
     "no classes": "nn.BCELoss()(nn.Linear(8, 5)(x).softmax(1), F.one_hot(y, 0).float())",
+    "an empty index": "torch.zeros(3)[()]",
     "a parser that was never set up": """
 class Parser(argparse.ArgumentParser):
     def __init__(self): pass
