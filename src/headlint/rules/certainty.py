@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from headlint.sites import Assumption, Head, Loss, TrainingSite, Use
+from headlint.sites import Assumption, Family, Head, Loss, TrainingSite, Use
 
 
 def is_certain(site: TrainingSite, code: str, codes_by_site: Mapping[TrainingSite, set[str]]) -> bool:
@@ -16,9 +16,9 @@ def is_certain(site: TrainingSite, code: str, codes_by_site: Mapping[TrainingSit
         return True
     rivals = [rival for rival, codes in codes_by_site.items() if code not in codes and _disputed(rival, site)]
     # Where this model is right with another loss, and this loss with another model, the two may never be paired.
-    is_model_right = any(_same_layer(site.head, rival.head) for rival in rivals)
-    is_loss_right = any(_kind(site.loss) == _kind(rival.loss) and site.place is rival.place for rival in rivals)
-    return not (is_model_right and is_loss_right) and not any(_excuses(rival, site) for rival in rivals)
+    judged = [rival for rival in rivals if rival.loss and rival.loss.family is not Family.OTHER]
+    pairings = {(_same_layer(site.head, rival.head), _kind(site.loss) == _kind(rival.loss)) for rival in judged}
+    return not pairings >= {(True, False), (False, True)} and not any(_excuses(rival, site) for rival in rivals)
 
 
 def use_is_certain(use: Use, site: TrainingSite) -> bool:
