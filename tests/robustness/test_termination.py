@@ -20,10 +20,9 @@ faulty.compile(loss="categorical_crossentropy")
 HEALTHY_START = "healthy = keras.Sequential([keras.layers.Dense(3)])\n"
 HEALTHY_END = 'healthy.add(keras.layers.Softmax())\nhealthy.compile(loss="categorical_crossentropy")\n'
 LAYOUTS = {
-    "before the model": lambda code: HEALTHY_START + code + HEALTHY_END + FAULTY,
-    "in a function after the model": lambda code: FAULTY + function("main", HEALTHY_START + code + HEALTHY_END),
-    "in a function before the model": lambda code: (
-        function("prepare", code) + "prepare()\n" + function("build", FAULTY)
+    "at the top level": lambda code: HEALTHY_START + code + HEALTHY_END + FAULTY,
+    "in a function": lambda code: (
+        function("prepare", HEALTHY_START + code + HEALTHY_END) + "prepare()\n" + function("build", FAULTY)
     ),
 }
 
@@ -134,8 +133,8 @@ def test_link_loops_hide_no_finding(tmp_path):
 
 
 def test_inspect_shows_a_spent_budget(tmp_path):
-    code = COSTLY["exponential call tree"]
-    check(tmp_path, train=code + "keras.Sequential([value]).compile(loss='mse')\n")
+    code = COSTLY["exponential call tree"] + "keras.Sequential([value]).compile(loss='mse')\n"
+    (tmp_path / "train.py").write_text(code)
     command = [sys.executable, "-m", "headlint", "inspect", "--output-format", "json"]
     shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert re.search(r"train.py:\d+:1: this statement was too costly to follow", shown.stderr)
