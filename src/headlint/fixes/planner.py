@@ -107,13 +107,18 @@ class Planner:
         scale = "probabilities" if steps and steps[-1].name in readers.PROBABILITIES else "it is now"
         return f"{describe_place(use.place, self._entry)} reads the output as {scale}"
 
+    def _unseen_reader_note(self, site: TrainingSite) -> str:
+        if site.head and site.head.layer is None:
+            reader = readers.untraced_reader(site, self._surroundings)
+            return f"{describe_place(reader, self._entry)} passes the probabilities on, so check it" if reader else ""
+        copy = next(filter(None, map(self._model_copy, files_of(site, self._entry))), None)
+        return f"users of the model at {describe_place(copy, self._entry)} may expect probabilities" if copy else ""
+
     def _exposure_note(self, site: TrainingSite, repair: Repair, edits: list[Splice]) -> str:
         if not any(map(_alters_training, repair.changes)):
             return ""
-        if readers.ends_probabilities(site, repair.changes):
-            for file in files_of(site, self._entry):
-                if copy := self._model_copy(file):
-                    return f"users of the model at {describe_place(copy, self._entry)} may expect probabilities"
+        if readers.ends_probabilities(site, repair.changes) and (note := self._unseen_reader_note(site)):
+            return note
         importer = readers.unfollowed_importer(self._project, self._entry, {edit.source.path for edit in edits})
         if importer is None:
             return ""

@@ -10,11 +10,11 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from headlint.fixes.splices import last_name
-from headlint.fixes.surroundings import Surroundings
+from headlint.fixes.surroundings import Surroundings, contains
 from headlint.project import Project
 from headlint.repairs import AddActivation, Change, DropStep, ReplaceStep
 from headlint.sites import Scale, StepKind, TrainingSite, Use, UseKind
-from headlint.syntax.nodes import Assign, Attribute, Call, Display, Node, Subscript
+from headlint.syntax.nodes import Assign, Attribute, Call, Display, Name, Node, Subscript
 
 PROBABILITIES = ("sigmoid", "softmax")
 # Beyond this many files the search for importers would cost more than the check itself.
@@ -52,9 +52,26 @@ def disturbed(uses: Sequence[Use], changes: Sequence[Change], surroundings: Surr
 def ends_probabilities(site: TrainingSite, changes: Sequence[Change]) -> bool:
     """Whether the model gives probabilities, and would not after the changes."""
     edited = {change.step: change for change in changes if isinstance(change, DropStep | ReplaceStep)}
-    steps = site.head.activations if site.head and site.head.layer else ()
+    steps = site.head.activations if site.head else ()
     after = [getattr(edited[step], "activation", None) if step in edited else step.name for step in steps]
     return any(step.name in PROBABILITIES for step in steps) and set(after).isdisjoint(PROBABILITIES)
+
+
+def untraced_reader(site: TrainingSite, surroundings: Surroundings) -> Node | None:
+    """Uses are traced from a head's layer. Without one, this finds where else than to the loss its result goes."""
+    step, loss = site.head.activation if site.head else None, site.place
+    if step is None or (step.applied and contains(loss, step.applied)):
+        return None
+    match step.applied and surroundings.parent(step.applied):
+        case Assign(targets=(Name(id=name),)) as statement:
+            scope = surroundings.function(statement)
+            for node in surroundings.nodes(statement.source.path):
+                is_later = (node.source.cell or 0, node.start) >= (statement.source.cell or 0, statement.end)
+                is_namesake = isinstance(node, Name) and node.id == name and (scope is None or contains(scope, node))
+                if is_later and is_namesake and not contains(loss, node):
+                    return node
+            return None
+    return step.applied or step.spelling
 
 
 def model_copy(file: Path, surroundings: Surroundings) -> Call | None:
