@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from headlint.fixes import splices
 from headlint.fixes.draft import Draft
 from headlint.fixes.splices import UnwritableError, last_name
-from headlint.fixes.surroundings import same
+from headlint.fixes.surroundings import running_order, same
 from headlint.syntax.nodes import Argument, Attribute, Call, Constant, DictDisplay, Expr, FString, Name, Node, Subscript
 
 # Older releases report "accuracy" as "acc".
@@ -34,7 +34,7 @@ def follow_accuracy(draft: Draft, spelling: Expr, key: str, new_key: str | None)
         draft.add(splices.replace(node, splices.literal(("val_" if text.startswith("val_") else "") + new_key, node)))
         draft.doubt(f"{draft.where(node)} looks it up by name, and changes with it")
     if mentions:
-        draft.doubt(f"{draft.where(min((node for node, _ in mentions), key=_order))} speaks of accuracy")
+        draft.doubt(f"{draft.where(min((node for node, _ in mentions), key=running_order))} speaks of accuracy")
 
 
 def _words(draft: Draft) -> Iterator[tuple[Node, str]]:
@@ -78,10 +78,6 @@ def _is_lookup(draft: Draft, node: Node, text: str, key: str) -> bool:
     return True
 
 
-def _order(node: Node) -> tuple[int, int]:
-    return node.source.cell or 0, node.start
-
-
 def _are_in_running_order(draft: Draft, nodes: list[Node]) -> bool:
     return len({node.source.path for node in nodes}) == 1 and not any(map(draft.surroundings.function, nodes))
 
@@ -90,5 +86,5 @@ def _belongs_elsewhere(draft: Draft, lookup: Node, spelling: Expr, others: list[
     """In a file that trains several models in turn, a lookup is taken to be about the latest."""
     if not others or not _are_in_running_order(draft, [lookup, spelling, *others]):
         return False
-    earlier = (each for each in (spelling, *others) if _order(each) < _order(lookup))
-    return max(earlier, key=_order, default=spelling) is not spelling
+    earlier = (each for each in (spelling, *others) if running_order(each) < running_order(lookup))
+    return max(earlier, key=running_order, default=spelling) is not spelling

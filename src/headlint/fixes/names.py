@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from headlint.fixes.splices import Splice, UnwritableError, append, indentation, replace
-from headlint.fixes.surroundings import Surroundings, contains
+from headlint.fixes.surroundings import Surroundings, contains, running_order
 from headlint.syntax.nodes import (
     Alias,
     Assign,
@@ -112,7 +112,7 @@ class Names:
             if not isinstance(node, Import | ImportFrom):
                 continue
             scope = self._surroundings.function(node)
-            is_earlier = (node.source.cell or 0, node.start) < (at.source.cell or 0, at.start)
+            is_earlier = running_order(node) < running_order(at)
             if not ((is_earlier and contains(scope, at)) if scope else (is_earlier or in_function)):
                 continue
             for alias in node.names:

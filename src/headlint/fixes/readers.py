@@ -10,7 +10,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from headlint.fixes.splices import last_name
-from headlint.fixes.surroundings import Surroundings, contains
+from headlint.fixes.surroundings import Surroundings, contains, running_order
 from headlint.project import Project
 from headlint.repairs import AddActivation, Change, DropStep, ReplaceStep
 from headlint.sites import Scale, StepKind, TrainingSite, Use, UseKind
@@ -65,8 +65,8 @@ def untraced_reader(site: TrainingSite, surroundings: Surroundings) -> Node | No
     match step.applied and surroundings.parent(step.applied):
         case Assign(targets=(Name(id=name),)) as statement:
             scope = surroundings.function(statement)
-            for node in surroundings.nodes(statement.source.path):
-                is_later = (node.source.cell or 0, node.start) >= (statement.source.cell or 0, statement.end)
+            for node in sorted(surroundings.nodes(statement.source.path), key=running_order):
+                is_later = running_order(node) >= (statement.source.cell or 0, statement.end)
                 is_namesake = isinstance(node, Name) and node.id == name and (scope is None or contains(scope, node))
                 if is_later and is_namesake and not contains(loss, node):
                     return node
