@@ -29,9 +29,9 @@ TRAINING = Keywords(
     r"kl_div",
     r"ctc_batch_cost",
     r"torchcrf",
-    r"training_step",
+    _after(r"def\s", "training_step"),
     r"For(?:Sequence|Token|Image|Audio)Classification",
-    r"""import_module\((?!["']\.)""",
+    r"""import_module\(\s*f?["'](?!\.)""",
 )
 # And every misnomer in a file that does not train.
 MISNOMER = Keywords(

@@ -20,7 +20,7 @@ _PIPE_CLOSED = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     # Parsing makes objects by the million and few cycles. Collecting rarely saves the time and still bounds memory.
-    gc.set_threshold(150_000, 4, 4)
+    gc.set_threshold(400_000, 4, 4)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

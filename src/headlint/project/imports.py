@@ -10,8 +10,7 @@ from headlint.keywords import LIBRARIES
 from headlint.project.modules import ModuleFinder, ModuleLocation
 from headlint.source.documents import Document
 
-DYNAMIC_IMPORT = "import_module("
-
+_DYNAMIC_IMPORT = "import_module("
 _LOOK_BACK = 300  # characters before `import` in which its `from` must stand
 _IMPORT = re.compile(r"import\b[ \t]*(?:\(((?:\#[^\r\n]*|[^)#]+)*)|((?:\\\r?\n|[\w.,* \t]+)+))")
 _FROM = re.compile(r"\bfrom\b([\s\w.\\]+)\Z")
@@ -41,7 +40,8 @@ class Binding(NamedTuple):
 class Imports(NamedTuple):
     bindings: tuple[Binding, ...]  # without those of the libraries that never resolve to project files
     edits_path: bool
-    quoted_words: frozenset[str]  # in a file that calls `import_module`, where any of them may name a module
+    is_dynamic: bool  # it calls `import_module`
+    quoted_words: frozenset[str]  # in such a file, where any of them may name a module
 
 
 def read_imports(document: Document) -> Imports:
@@ -50,9 +50,10 @@ def read_imports(document: Document) -> Imports:
     edits_path = ("path", "sys") in ((each.attribute, each.module) for each in found) or any(
         _PATH_EDIT.search(source.text) for source in document.sources
     )
-    dynamic = (source.text for source in document.sources if DYNAMIC_IMPORT in source.text)
+    dynamic = [source.text for source in document.sources if _DYNAMIC_IMPORT in source.text]
     strings = (string for text in dynamic for string in re.findall(r"""['"]([\w.]+)""", text))
-    return Imports(bindings, edits_path, frozenset(word for string in strings for word in string.split(".")))
+    words = frozenset(word for string in strings for word in string.split("."))
+    return Imports(bindings, edits_path, bool(dynamic), words)
 
 
 def resolve(

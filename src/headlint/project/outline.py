@@ -14,6 +14,7 @@ from headlint.syntax.errors import SourceError
 # The parts of an outline that are not a definition. No name can be spelled like them.
 TOP_LEVEL = "<top level>"
 IMPORTS = "<imports>"
+DECORATORS = "<decorators>"  # with the names of what they decorate, which they may register for other code to call
 MAIN = "<main>"
 
 _DEFINITION = re.compile(r"(?:async\s+)?(?:def|class)\s+(\w+)")
@@ -64,17 +65,18 @@ class FileText:
         return self.imports.edits_path and any(binding.may_be_anywhere for binding in self.imports.bindings)
 
     def matches(self, part: str) -> bool:
+        """Whether a part names a loss or the like, under whatever alias. An import alone trains nothing."""
+        if not self.mentions_training or part == IMPORTS:
+            return False
         if part not in self._matches:
-            self._matches[part] = self.mentions_training and TRAINING.occur_in(self.parts[part])
+            code, aliases = self.parts[part], self.imported_losses
+            is_aliased = bool(aliases) and ("*" in aliases or not aliases.isdisjoint(_WORD.findall(code)))
+            self._matches[part] = is_aliased or TRAINING.occur_in(code)
         return self._matches[part]
 
-    def uses_imported_loss(self, part: str) -> bool:
-        """Whether a part has a word that an import of a loss binds, which an alias could hide from `matches`."""
-        bound = self._loss_imports
-        return bool(bound) and ("*" in bound or not bound.isdisjoint(_WORD.findall(self.parts[part])))
-
     @cached_property
-    def _loss_imports(self) -> frozenset[str]:
+    def imported_losses(self) -> frozenset[str]:
+        """The names that the imports of losses bind."""
         statements = filter(TRAINING.occur_in, _BEFORE_IMPORT.split(self.parts.get(IMPORTS, "")))
         return frozenset(word for statement in statements for word in _WORD.findall(statement.partition("import")[2]))
 
@@ -97,10 +99,10 @@ def _outline(document: Document) -> dict[str, str]:
         for depth, code in _statements(source):
             if part == TOP_LEVEL or depth <= part_depth:
                 part, part_depth = _part_opened_by(code), depth
-                if decorated and part != TOP_LEVEL:  # A decorator may register it for other code to call.
-                    parts[TOP_LEVEL].append(part)
+                if decorated and part != TOP_LEVEL:
+                    parts[DECORATORS].append(part)
                 decorated = code.startswith("@")
-            parts[IMPORTS if _IMPORT.match(code) else part].append(code)
+            parts[IMPORTS if _IMPORT.match(code) else DECORATORS if decorated else part].append(code)
     return {part: "\n".join(statements) for part, statements in parts.items()}
 
 

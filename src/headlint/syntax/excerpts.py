@@ -1,7 +1,7 @@
 """Hands some of a source's lines to a parser, in a layout that every parser accepts."""
 
-import ast
 import re
+import symtable
 import warnings
 from collections.abc import Sequence
 
@@ -31,11 +31,11 @@ class Excerpt:
         self._text = "".join(self._pieces)
 
     def python_accepts(self) -> bool:
-        """Ten times faster than libcst. A refusal proves nothing: the syntax may be newer than this Python."""
+        """Far faster than libcst. A refusal proves nothing: the syntax may be newer than this Python."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             try:
-                ast.parse(self._text)
+                symtable.symtable(self._text, "<excerpt>", "exec")  # parses, and builds no tree for us
             except (SyntaxError, ValueError, RecursionError, MemoryError):
                 return False
         return True

@@ -5,6 +5,7 @@ bodies lie. It also frees libcst from the layout, some valid forms of which it r
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from headlint.source.text import Source
@@ -44,6 +45,7 @@ class Layout(NamedTuple):
         return end
 
 
+@lru_cache(maxsize=8)  # the text filter has often just asked
 def split_lines(source: Source) -> Layout:
     """Raises SourceError for a bracket, a string or an indentation that is out of step."""
     return _Splitter(source).split()
