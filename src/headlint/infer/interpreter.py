@@ -21,7 +21,7 @@ from headlint.infer.budgets import (
 from headlint.infer.calls import Bound, Invocation
 from headlint.infer.constants import Const
 from headlint.infer.containers import Items, ListValue
-from headlint.infer.library import Library
+from headlint.infer.library import External, Library
 from headlint.infer.loops import repeat
 from headlint.infer.modules import Modules
 from headlint.infer.names import IDENTIFIER, forget
@@ -32,6 +32,7 @@ from headlint.infer.values import ABSENT, FALSE, NONE, TRUE, Branch, Condition, 
 from headlint.project import Project
 from headlint.syntax.nodes import Block, Call, Expr, FunctionDef, Lambda, Name, Node
 
+_PLAIN_OWNERS = (External, Unknown)  # the commonest, and none of their attributes depends on a condition
 _DECLARATION = re.compile(r"\n\s*(?:global|nonlocal) ")
 
 
@@ -85,7 +86,7 @@ class Interpreter(Paths):
 
     def run_top_level(self, block: Block, scope: Scope) -> None:
         for statement in block:
-            if not self.within_budget(statement, partial(statements.execute, self, statement, scope)):
+            if not self.within_budget(statement, partial(statements.execute, self, scope, statement)):
                 forget(self, IDENTIFIER.findall(statement.text), scope, "following the code that sets it took too long")
 
     def within_budget(self, node: Node, action: Callable[[], object], steps: int = STEPS_PER_STATEMENT) -> bool:
@@ -179,6 +180,8 @@ class Interpreter(Paths):
 
     def attribute(self, owner: Value, name: str, node: Expr | None = None) -> Value:
         place = node or self.place
+        if type(owner) in _PLAIN_OWNERS:
+            return owner.attribute(self, name, place)
         if type(owner) is not Branch:
             return self.cases(lambda: owner.attribute(self, name, place))
         return self.split(_usable(owner), lambda one: self.attribute(one, name, place))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from headlint.infer.budgets import MAX_CALL_DEPTH, MAX_RECURSION
@@ -16,6 +17,8 @@ from headlint.syntax.nodes import ClassDef, Expr, FunctionDef, Lambda
 
 if TYPE_CHECKING:
     from headlint.infer.interpreter import Interpreter
+
+_ASSIGNED_FIELD = re.compile(r"\.(\w+)(?=\s*(?:,[^=\n(]*)?(?::[^=\n]*)?=(?!=))")
 
 
 class Function(Value):
@@ -120,6 +123,16 @@ class Class(Value):
         self.lineage: list[Class] = [self]
         for base in bases:  # a shared ancestor comes after all its children, as in Python
             self.lineage = [known for known in self.lineage if known not in base.lineage] + base.lineage
+
+    @cached_property
+    def setters(self) -> dict[str, list[Function]]:
+        """For each field, the methods other than `__init__` whose text assigns to it."""
+        found: dict[str, list[Function]] = {}
+        for method in (value for base in self.lineage if base.scope for value in base.scope.variables.values()):
+            if isinstance(method, Function) and method.name != "__init__":
+                for name in set(_ASSIGNED_FIELD.findall(method.node.text)):
+                    found.setdefault(name, []).append(method)
+        return found
 
     def find(self, name: str, after: Class | None = None) -> Value | None:
         lineage = self.lineage[self.lineage.index(after) + 1 :] if after in self.lineage else self.lineage
@@ -234,14 +247,7 @@ class Instance(Value):
 
     def _set_up(self, run: Interpreter, name: str) -> Value | None:
         """Call the method that sets a field, if there is just one."""
-        assignment = re.compile(rf"\.{re.escape(name)}\s*(?:,[^=\n(]*)?(?::[^=\n]*)?=(?!=)")
-        setters = [
-            method
-            for base in self.type.lineage
-            if base.scope
-            for method in base.scope.variables.values()
-            if isinstance(method, Function) and method.name != "__init__" and assignment.search(method.node.text)
-        ]
+        setters = self.type.setters.get(name, [])
         if len(setters) == 1 and setters[0].node not in run.frames:
             run.call_blindly(setters[0].bind(self))
             return self.field(run, name)

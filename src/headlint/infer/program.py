@@ -60,7 +60,9 @@ class Program:
                     run.called.add(function.node)
 
     def _visit_within_budget(self, function: Function) -> None:
-        steps = STEPS_PER_STATEMENT if TRAINING.occur_in(function.node.text) else STEPS_PER_VISIT
+        # Costly functions tend to come together, since they call the same code.
+        steps = STEPS_PER_VISIT // 2 ** min(len(self.run.abandoned), 4)
+        steps = STEPS_PER_STATEMENT if TRAINING.occur_in(function.node.text) else steps
         self.run.within_budget(function.node, partial(self._visit, function), steps)
 
     def _visit(self, function: Function) -> None:

@@ -28,13 +28,13 @@ if TYPE_CHECKING:
 _COUNTER = re.compile(r"\n[ \t]*(\w+) *[-+]= *1\b(?!\.)")
 
 
-def execute(run: Interpreter, node: nodes.Stmt, scope: Scope) -> Value | None:
+def execute(run: Interpreter, scope: Scope, node: nodes.Stmt) -> Value | None:
     run.spend()
     return _EXECUTORS[type(node)](run, node, scope)
 
 
 def run_block(run: Interpreter, block: nodes.Block, scope: Scope) -> Value:
-    return in_order(run, block, lambda statement: execute(run, statement, scope))
+    return in_order(run, block, partial(execute, run, scope))
 
 
 def run_function(run: Interpreter, node: nodes.FunctionDef | nodes.Lambda, scope: Scope) -> Value:
