@@ -76,7 +76,9 @@ COSTLY_LOOPS = nested("for i{n} in 'a', 'b', 'c':", 13, "pass")
 FINISHERS = {
     "after a costly call": f"def finish():\n    f0()\n    healthy.{ADD}\nfinish()\n",
     "as an argument": f"def finish(model):\n{indent(COSTLY_LOOPS, '    ')}    model.{ADD}\nfinish(healthy)\n",
+    "as a global": f"def finish():\n{indent(COSTLY_LOOPS, '    ')}    healthy.{ADD}\nfinish()\n",
     "under another name": f"alias = healthy\nif True:\n{indent(COSTLY_LOOPS, '    ')}    alias.{ADD}\n",
+    "in a list": f"models = [healthy]\nif True:\n{indent(COSTLY_LOOPS, '    ')}    models[0].{ADD}\n",
 }
 
 

@@ -146,6 +146,9 @@ class Items(Value):
             return Items(self.values * times, self.counted)
         return None
 
+    def held(self) -> Iterable[Value]:
+        return self.values
+
     def escape(self, run: Interpreter) -> None:
         run.spend(len(self.values))
         for value in self.values:
@@ -236,6 +239,9 @@ class ListValue(Value):
     def operate(self, run: Interpreter, operator: str, other: Value, node: Expr, reflected: bool) -> Value | None:
         result = self.items(run).operate(run, operator, other, node, reflected)
         return ListValue(run, result) if isinstance(result, Items) else None
+
+    def held(self) -> Iterable[Value]:
+        return self._cells.values()
 
     def escape(self, run: Interpreter) -> None:
         items = self.items(run)
@@ -393,6 +399,9 @@ class DictValue(Value):
         if found is ABSENT and not self.complete:
             return Condition().test()
         return run.split(found, lambda value: FALSE if value is ABSENT else TRUE)
+
+    def held(self) -> Iterable[Value]:
+        return self.entries.values()
 
     def escape(self, run: Interpreter) -> None:
         values = Items(self.entries.values())

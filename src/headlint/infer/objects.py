@@ -50,7 +50,13 @@ class Function(Value):
         if len(run.frames) >= MAX_CALL_DEPTH or run.frames.count(self.node) >= MAX_RECURSION:
             return _give_up(call, f"the calls that lead to {self.name} are nested too deeply to follow")
         result = None if self.node in run.too_costly else run.unless_too_costly(self.node, lambda: self._follow(call))
-        return result or _give_up(call, f"following {self.name} took too long")
+        if result is not None:
+            return result
+        cause = f"following {self.name} took too long"
+        for name in dict.fromkeys(re.findall(r"\w+", self.node.text)):
+            if owner := self.scope.owner(name):
+                erase(run, owner.variables[name], cause)
+        return _give_up(call, cause)
 
     def _follow(self, call: Invocation) -> Value:
         run = call.run
@@ -295,7 +301,12 @@ class Instance(Value):
 
 def erase(run: Interpreter, value: Value, cause: str) -> None:
     """Make an object unknown under all its names, as code of the project that was not followed may change it."""
-    for leaf in leaves(value):
+    pending, seen = list(leaves(value)), set()
+    while pending:
+        if (leaf := pending.pop()) in seen:
+            continue
+        seen.add(leaf)
+        pending += (part for held in leaf.held() for part in leaves(held))
         if isinstance(leaf, Instance):
             for name in list(leaf.fields):
                 run.store(leaf.fields, name, Unknown(cause))

@@ -13,15 +13,16 @@ from headlint.infer.budgets import STEPS_PER_CHARACTER, STEPS_PER_STATEMENT, STE
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.library import Library
 from headlint.infer.modules import new_scope
+from headlint.infer.names import IDENTIFIER
 from headlint.infer.objects import Class, Descriptor, Function, Instance
-from headlint.infer.values import Unknown, Value
+from headlint.infer.values import Known, Unknown, Value
 from headlint.keywords import TRAINING
 from headlint.project import Project
 from headlint.source.text import Source
 from headlint.syntax.nodes import Node
 
 _CALLED_NAME = re.compile(r"(\w+)\s*\(")
-_KEPT_ARGUMENT = re.compile(r"self\.(\w+) *= *(\w+)\s*$", re.MULTILINE)
+_FIELD_ASSIGNMENT = re.compile(r"self\.(\w+) *=(?!=)(.*)")
 
 
 class Program:
@@ -80,7 +81,8 @@ class Program:
 
     def _construct(self, owner: Class) -> Value:
         instance = self.run.call_blindly(owner)
-        for name in _set_by_callers(owner):
+        defaults = instance.fields if isinstance(instance, Instance) else self.run.cells()
+        for name in [name for name in _set_by_callers(owner) if _is_default(defaults.get(name))]:
             self.run.set_attribute(instance, name, Unknown(f"a caller may set `{name}` through a method"))
         return instance
 
@@ -94,11 +96,18 @@ class Program:
 
 
 def _set_by_callers(owner: Class) -> Iterator[str]:
-    """The fields in which a method other than the initialiser keeps one of its arguments."""
+    """The fields in which a method other than the initialiser keeps something that it is given."""
     for method in owner.scope.variables.values() if owner.scope else ():
         if isinstance(method, Function) and method.name != "__init__":
-            parameters = {parameter.name for parameter in method.node.parameters}
-            yield from (field for field, value in _KEPT_ARGUMENT.findall(method.node.text) if value in parameters)
+            parameters = {parameter.name for parameter in method.node.parameters[1:]}
+            for field, value in _FIELD_ASSIGNMENT.findall(method.node.text):
+                if parameters.intersection(IDENTIFIER.findall(value)):
+                    yield field
+
+
+def _is_default(value: Value | None) -> bool:
+    """A field that is unset or None is left for `Instance.attribute`, which calls its setter."""
+    return value is not None and not (isinstance(value, Known) and value.value is None)
 
 
 def _outermost_name(function: Function) -> str:

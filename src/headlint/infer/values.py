@@ -76,6 +76,10 @@ class Value:
         """Forget whatever code that we cannot read might change, now that it holds this value."""
         self.glimpse(run)
 
+    def held(self) -> Iterable[Value]:
+        """What a tuple, a list or a dict holds, on any path."""
+        return ()
+
     def glimpse(self, run: Interpreter) -> None:
         """Note that code which we cannot read has seen this value, though it would not change it."""
 
