@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from headlint.frameworks import keras, torch
+from headlint.frameworks import keras, reductions, torch
 from headlint.frameworks.collect import collect
 from headlint.frameworks.data import arrays, frames, sklearn
 from headlint.infer.program import Program
@@ -13,7 +13,7 @@ from headlint.project import Project
 from headlint.sites import Analysis
 from headlint.source.documents import Document
 
-__all__ = ["analyse", "analysis_of", "arrays", "frames", "keras", "new_program", "sklearn", "torch"]
+__all__ = ["analyse", "analysis_of", "arrays", "frames", "keras", "new_program", "reductions", "sklearn", "torch"]
 
 
 def new_program(project: Project, entry: Path) -> Program:

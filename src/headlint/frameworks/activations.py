@@ -9,7 +9,8 @@ from typing import Literal
 from headlint.frameworks import shapes
 from headlint.frameworks.formulas import Stage
 from headlint.frameworks.observations import setting
-from headlint.frameworks.tensors import METHODS, Cost, Tensor, Trace, as_tensor
+from headlint.frameworks.tensors import METHODS, Cost, Tensor, as_tensor
+from headlint.frameworks.traces import Trace
 from headlint.infer.calls import Builtin, Handler, Invocation, first_argument
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.stdlib import LIBRARY

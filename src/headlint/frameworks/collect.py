@@ -8,7 +8,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from headlint import keywords
 from headlint.frameworks.observations import TRAINING, MisnomerEvent, SiteEvent, head_of
-from headlint.frameworks.tensors import Projection, UseEvent
+from headlint.frameworks.tensors import UseEvent
+from headlint.frameworks.traces import Projection
 from headlint.infer.calls import literal
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.values import Condition, FromCaller

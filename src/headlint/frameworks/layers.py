@@ -8,7 +8,8 @@ from dataclasses import replace
 from headlint.frameworks import shapes
 from headlint.frameworks.activations import Axis, apply_step, new_step
 from headlint.frameworks.observations import TRAINING, setting
-from headlint.frameworks.tensors import Projection, Tensor, Trace, as_tensor
+from headlint.frameworks.tensors import Tensor, as_tensor
+from headlint.frameworks.traces import Projection, Trace
 from headlint.infer.calls import Builtin, Handler, Invocation, first_argument
 from headlint.infer.containers import Items
 from headlint.infer.interpreter import Interpreter

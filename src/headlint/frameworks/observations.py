@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from headlint.frameworks import shapes
+from headlint.frameworks.blanks import Blank
 from headlint.frameworks.data.literals import to_array
-from headlint.frameworks.tensors import Blank, Cost, Tensor
+from headlint.frameworks.tensors import Cost, Tensor
 from headlint.infer.calls import Invocation
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.interpreter import Event, Interpreter

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from headlint.infer.budgets import MAX_ALTERNATIVES
 from headlint.infer.constants import OPERATORS, Const, Option, attempt
-from headlint.infer.containers import DictValue, Items, ListValue
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.dicts import DictValue
 from headlint.infer.library import External
 from headlint.infer.objects import Class, Function
 from headlint.infer.values import FALSE, TRUE, Condition, Known, Overridden, Test, Unknown, Value

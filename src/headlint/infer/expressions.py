@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from headlint.infer import loops
 from headlint.infer.calls import Invocation, literal
 from headlint.infer.constants import Const, attempt, constant
-from headlint.infer.containers import DictValue, Items, ListValue, Span
+from headlint.infer.containers import Items, ListValue, Span
+from headlint.infer.dicts import DictValue
 from headlint.infer.library import External
 from headlint.infer.names import assign, load
 from headlint.infer.objects import Function

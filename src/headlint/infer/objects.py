@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from headlint.infer.budgets import MAX_CALL_DEPTH, MAX_RECURSION
 from headlint.infer.calls import Bound, Builtin, Invocation, Table
 from headlint.infer.constants import Const
-from headlint.infer.containers import DictValue, Items
+from headlint.infer.containers import Items
+from headlint.infer.dicts import DictValue
 from headlint.infer.scopes import Scope
 from headlint.infer.values import ABSENT, NONE, TRUE, FromCaller, Known, Unknown, UnknownInteger, Value, leaves, without
 from headlint.syntax.nodes import ClassDef, Expr, FunctionDef, Lambda

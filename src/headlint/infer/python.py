@@ -7,7 +7,8 @@ import builtins
 from headlint.infer.budgets import MAX_LENGTH
 from headlint.infer.calls import Bound, Builtin, Invocation, Table, first_argument, literal
 from headlint.infer.constants import Const, compute
-from headlint.infer.containers import DictValue, Items, ListValue, Range, new_dict, reordered
+from headlint.infer.containers import Items, ListValue, Range, reordered
+from headlint.infer.dicts import DictValue, new_dict
 from headlint.infer.library import External
 from headlint.infer.modules import Module
 from headlint.infer.names import load

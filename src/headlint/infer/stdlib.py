@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
 from headlint.infer.constants import Const, Option, compute
-from headlint.infer.containers import DictValue, Items, ListValue, new_dict
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.dicts import DictValue, new_dict
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.library import Library
 from headlint.infer.objects import Class, Descriptor, Instance

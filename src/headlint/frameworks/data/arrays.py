@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from headlint.frameworks import shapes
+from headlint.frameworks.blanks import Blank
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.shapes import ANY, Shape
-from headlint.frameworks.tensors import Blank, RowNumbers, Size, Tensor, Weights, dim_of
+from headlint.frameworks.sizes import RowNumbers, Size, dim_of
+from headlint.frameworks.tensors import Tensor, Weights
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.interpreter import Interpreter

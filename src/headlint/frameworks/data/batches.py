@@ -8,9 +8,11 @@ from collections.abc import Callable
 
 from headlint.frameworks import shapes
 from headlint.frameworks.data.literals import to_array
-from headlint.frameworks.tensors import Tensor, any_subset
+from headlint.frameworks.labelling import any_subset
+from headlint.frameworks.tensors import Tensor
 from headlint.infer.calls import Invocation
-from headlint.infer.containers import DictValue, Items
+from headlint.infer.containers import Items
+from headlint.infer.dicts import DictValue
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.stdlib import path_in_project
 from headlint.infer.values import Unknown, Value

@@ -7,9 +7,11 @@ from dataclasses import replace
 from headlint.frameworks import shapes
 from headlint.frameworks.data.batches import subset_of
 from headlint.frameworks.data.literals import to_array
-from headlint.frameworks.tensors import COMPARISON, METHODS, RowNumbers, Tensor
+from headlint.frameworks.sizes import RowNumbers
+from headlint.frameworks.tensors import COMPARISON, METHODS, Tensor
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
-from headlint.infer.containers import DictValue, Items, ListValue, Span
+from headlint.infer.containers import Items, ListValue, Span
+from headlint.infer.dicts import DictValue
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Function
 from headlint.infer.stdlib import LIBRARY

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from headlint.frameworks import shapes
+from headlint.frameworks.blanks import Empty
 from headlint.frameworks.shapes import ANY, Shape
-from headlint.frameworks.tensors import Empty, Tensor, as_tensor
+from headlint.frameworks.tensors import Tensor, as_tensor
 from headlint.infer.calls import literal
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.interpreter import Interpreter

@@ -9,9 +9,11 @@ from headlint.frameworks import shapes
 from headlint.frameworks.data.frames import Frame
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.layers import receiver, set_fields
-from headlint.frameworks.tensors import RowNumbers, Tensor
+from headlint.frameworks.sizes import RowNumbers
+from headlint.frameworks.tensors import Tensor
 from headlint.infer.calls import Invocation, first_argument, literal
-from headlint.infer.containers import DictValue, Items, ListValue
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.dicts import DictValue
 from headlint.infer.objects import Instance
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Unknown, Value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from headlint.frameworks import operations, shapes
+from headlint.frameworks import reshaping, shapes
 from headlint.frameworks.activations import MODELLED, apply_step, new_step
 from headlint.frameworks.data.arrays import shape_from
 from headlint.frameworks.keras.names import ACTIVATION_LAYERS, ACTIVATIONS
@@ -23,7 +23,8 @@ from headlint.frameworks.layers import (
 )
 from headlint.frameworks.observations import MisnomerEvent, setting
 from headlint.frameworks.shapes import BATCH, BATCHED, Dim, Shape
-from headlint.frameworks.tensors import Tensor, Trace, Weights, as_tensor, sum_of_scores
+from headlint.frameworks.tensors import Tensor, Weights, as_tensor, sum_of_scores
+from headlint.frameworks.traces import Trace
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.objects import Function
 from headlint.infer.stdlib import LIBRARY
@@ -243,19 +244,19 @@ def _relu(call: Invocation) -> Transform:
 
 @LAYERS.define("Flatten")
 def _flatten(call: Invocation) -> Transform:
-    return lambda use, x: operations.reshape(x, [BATCH, -1])
+    return lambda use, x: reshaping.reshape(x, [BATCH, -1])
 
 
 @LAYERS.define("Reshape", "target_shape")
 def _reshape(call: Invocation) -> Transform:
     dims = shapes.closed(shape_from(call.run, call["target_shape"]))
-    return lambda use, x: operations.reshape(x, dims and [BATCH, *dims])
+    return lambda use, x: reshaping.reshape(x, dims and [BATCH, *dims])
 
 
 @LAYERS.define("Permute", "dims")
 def _permute(call: Invocation) -> Transform:
     order = shapes.closed(shape_from(call.run, call["dims"]))
-    return lambda use, x: operations.permute(x, order and [0, *order])
+    return lambda use, x: reshaping.permute(x, order and [0, *order])
 
 
 def _each_rank(*names: str) -> str:

@@ -12,9 +12,11 @@ from headlint.frameworks.keras.names import DATAFRAME_CLASS_MODES, DIRECTORY_CLA
 from headlint.frameworks.keras.pipelines import Pipeline
 from headlint.frameworks.observations import MisnomerEvent, setting
 from headlint.frameworks.shapes import BATCH, BATCHED, Shape
-from headlint.frameworks.tensors import Tensor, size_value
+from headlint.frameworks.sizes import size_value
+from headlint.frameworks.tensors import Tensor
 from headlint.infer.calls import Invocation, literal
-from headlint.infer.containers import DictValue, Items, ListValue
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.dicts import DictValue
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Known, Unknown, Value
 from headlint.sites import ClassCount, LabelKind, Labels

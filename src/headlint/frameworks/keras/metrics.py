@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from headlint.infer.calls import Invocation, literal
-from headlint.infer.containers import DictValue, Items, ListValue
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.dicts import DictValue
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.library import External
 from headlint.infer.stdlib import LIBRARY

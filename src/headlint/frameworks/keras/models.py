@@ -9,7 +9,8 @@ from headlint.frameworks.keras.training import Compiled, define_training, predic
 from headlint.frameworks.layers import receiver, set_fields, through
 from headlint.frameworks.saving import load, save
 from headlint.frameworks.shapes import BATCHED
-from headlint.frameworks.tensors import Tensor, Trace
+from headlint.frameworks.tensors import Tensor
+from headlint.frameworks.traces import Trace
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.objects import Descriptor, Instance

@@ -15,7 +15,8 @@ from headlint.frameworks.shapes import BATCH, BATCHED
 from headlint.frameworks.tensors import Cost, Tensor, as_output, as_tensor
 from headlint.infer.calls import Invocation, Table, first_argument, literal
 from headlint.infer.constants import Const
-from headlint.infer.containers import DictValue, Items, ListValue
+from headlint.infer.containers import Items, ListValue
+from headlint.infer.dicts import DictValue
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.library import External
 from headlint.infer.objects import Class, Function, Instance

@@ -10,11 +10,14 @@ from headlint.frameworks import shapes
 from headlint.frameworks.activations import apply_step, new_step
 from headlint.frameworks.layers import project, projection, receiver, set_fields
 from headlint.frameworks.observations import setting
-from headlint.frameworks.tensors import Projection, Tensor, as_tensor, size_value
+from headlint.frameworks.sizes import size_value
+from headlint.frameworks.tensors import Tensor, as_tensor
 from headlint.frameworks.torch.modules import MODULE, sequential
+from headlint.frameworks.traces import Projection
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.constants import Const
-from headlint.infer.containers import DictValue, Items
+from headlint.infer.containers import Items
+from headlint.infer.dicts import DictValue
 from headlint.infer.objects import Class, Instance
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Unknown, Value, leaves

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from headlint.frameworks import operations, shapes
+from headlint.frameworks import operations, reshaping, shapes
 from headlint.frameworks.layers import (
     LayerTable,
     Transform,
@@ -15,8 +15,10 @@ from headlint.frameworks.layers import (
     unchanged,
 )
 from headlint.frameworks.shapes import Dim, Shape
-from headlint.frameworks.tensors import Projection, Tensor, as_tensor, dim_of, size_value
+from headlint.frameworks.sizes import dim_of, size_value
+from headlint.frameworks.tensors import Tensor, as_tensor
 from headlint.frameworks.torch.modules import MODULE
+from headlint.frameworks.traces import Projection
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.stdlib import LIBRARY
@@ -165,7 +167,7 @@ def _pixel_shuffle(call: Invocation) -> Transform:
 @LAYERS.define("Flatten", "start_dim end_dim")
 def _flatten(call: Invocation) -> Transform:
     start, end = call.literal(int, "start_dim", default=1), call.literal(int, "end_dim", default=-1)
-    return lambda use, x: operations.flatten(x, start, end)
+    return lambda use, x: reshaping.flatten(x, start, end)
 
 
 @LAYERS.define("Embedding")

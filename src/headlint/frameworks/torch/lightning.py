@@ -7,7 +7,7 @@ from headlint.frameworks.tensors import Tensor
 from headlint.frameworks.torch.modules import MODULE
 from headlint.infer.calls import Builtin, Invocation
 from headlint.infer.constants import Const
-from headlint.infer.containers import DictValue
+from headlint.infer.dicts import DictValue
 from headlint.infer.objects import Descriptor, Function, Instance
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Unknown, UnknownInteger, Value

@@ -7,7 +7,8 @@ from headlint.frameworks.saving import load, save
 from headlint.frameworks.tensors import as_output
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
 from headlint.infer.constants import Const
-from headlint.infer.containers import DictValue, Items, ListValue, Span, new_dict
+from headlint.infer.containers import Items, ListValue, Span
+from headlint.infer.dicts import DictValue, new_dict
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Descriptor, Instance
 from headlint.infer.stdlib import LIBRARY

@@ -1,0 +1,60 @@
+"""Tensors that are made with nothing in them, to be filled later."""
+
+from __future__ import annotations
+
+from headlint.frameworks import shapes
+from headlint.frameworks.shapes import Shape
+from headlint.frameworks.tensors import Tensor
+from headlint.frameworks.traces import signature
+from headlint.infer.calls import literal
+from headlint.infer.constants import Const
+from headlint.infer.containers import Items
+from headlint.infer.interpreter import Interpreter
+from headlint.infer.values import Unknown, Value
+from headlint.sites import LabelKind, Labels
+from headlint.syntax.nodes import Call
+
+
+class Empty(Tensor):
+    """Made from an empty list. Its shape is left open, since code that we missed may have filled that list."""
+
+    @property
+    def is_empty(self) -> bool:
+        return True
+
+
+class Blank(Tensor):
+    """A tensor of one value throughout, such as `zeros(...)`, which a loop may fill with a layer's outputs."""
+
+    def __init__(self, made_by: Call, shape: Shape, fill: float | None) -> None:
+        super().__init__(shape)
+        self.made_by = made_by
+        self.fill = fill
+        self.is_untouched = True
+
+    def forget(self) -> None:
+        super().forget()
+        self.fill, self.is_untouched = None, False
+
+    def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
+        value.publish(run)
+        row = run.narrow(value)
+        depth = len(index.values) if isinstance(index, Items) else 1
+        leaves_classes = depth < len(self.shape) or literal(run.item(index, Const(-1)), slice) == slice(None)
+        trace = row.trace if isinstance(row, Tensor) and row.class_axis == -1 and leaves_classes else None
+        agrees = trace and (self.is_untouched or (self.trace and signature(self.trace) == signature(trace)))
+        marks_a_class = self.fill == 0 and literal(row, float) == 1 and _picks_cells(index, self.shape)
+        self.forget()
+        if agrees and isinstance(row, Tensor):
+            self.trace, self.shape = trace, shapes.with_last(self.shape, shapes.dim(row.shape, -1))
+        elif marks_a_class:
+            classes = shapes.width(self.shape, -1)
+            self.labels = Labels(LabelKind.ONE_HOT, self.made_by, "zeros with ones put in", classes)
+            self.labels.may_be_multi_hot = True
+
+
+def _picks_cells(index: Value, shape: Shape) -> bool:
+    """Whether it is like `[row, label]`, with a last part that varies, on an array with a class axis."""
+    if not isinstance(index, Items) or not 1 < len(index.values) == shapes.rank(shape):
+        return False
+    return all(isinstance(part, Unknown | Tensor) for part in index.values)
