@@ -106,3 +106,9 @@ def test_a_function_that_only_wraps_a_loss_is_no_site(check):
     assert not check(wrapper).sites
     (site,) = check("def step(model, x, y):\n    return F.cross_entropy(model(x), y)\n").sites
     assert "argument `model`" in site.unknown["head"]
+
+
+def test_a_model_in_a_broken_module_is_unknown_for_that_reason(check):
+    (site,) = check(TRAIN, model=MODEL + 'print "done"\n').sites
+    assert site.unknown["head"].startswith("model.py cannot be read: ")
+    assert "Python 2" in site.unknown["head"]

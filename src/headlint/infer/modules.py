@@ -67,7 +67,9 @@ class Module(Value):
         return self.attribute(run, name, node) if name else index.vague()
 
     def _missing(self, run: Interpreter, name: str) -> Value:
-        cause = f"{self.name} does not define `{name}`, or could not be read"
+        cause = f"{self.name} does not define `{name}`"
+        if self.file and (problems := run.modules.project.problems(self.file)):
+            cause = f"{self.file.name} cannot be read: {problems[0].cause}"
         return run.notes.setdefault(f"{self.file}:{name}", Unknown(cause))
 
     def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:

@@ -12,7 +12,7 @@ from headlint.project.cache import BoundedCache
 from headlint.project.imports import Imports, read_imports
 from headlint.project.modules import ModuleFinder, ModuleLocation
 from headlint.project.relevance import TextFilter
-from headlint.source.documents import MEGABYTE, Document, read_document
+from headlint.source.documents import MEGABYTE, Document, Problem, read_document
 from headlint.source.text import Source
 
 if TYPE_CHECKING:
@@ -48,6 +48,11 @@ class Project:
             entry = parse(source), self._in_use.get(source.path)
             self._trees.put(source, entry, len(source.text) + len(source.output) + 100)
         return entry[0]
+
+    def problems(self, path: Path) -> list[Problem]:
+        """Why a file, or some of its cells, cannot be read or parsed."""
+        document = self.document(path)
+        return [*document.problems, *(each for source in document.sources for each in self.parsed(source).problems)]
 
     def overlay(self, path: Path, content: bytes | str) -> None:
         """From now on the project sees `content` in place of the file's own."""
