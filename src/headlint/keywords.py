@@ -17,6 +17,9 @@ def _after(prefixes: str, word: str) -> str:
     return f"{word}(?:{'|'.join(f'(?<={prefix}{word})' for prefix in prefixes.split())})"
 
 
+HUGGING_FACE_HEADS = (
+    r"For(?:(?:Sequence|Token|Image|Audio)Classification|(?:Causal|Masked|Seq2Seq)LM|ConditionalGeneration)"
+)
 # Every training site starts from a call or a name that matches one of these.
 TRAINING = Keywords(
     r"""compile(?<=\.compile)(?<!\bre\.compile)(?<!torch\.compile)\s*\("""
@@ -24,13 +27,13 @@ TRAINING = Keywords(
     r"backward(?<=\.backward)\s*\(",
     _after("ross_[eE] ross[eE]", "ntropy"),
     _after("nll mse l1 huber margin embedding ctc focal", "_loss"),
-    _after("NLL BCE Logits KLDiv MSE L1 Huber Margin Ranking Embedding CTC Dice Focal Jaccard Tversky", "Loss"),
+    _after("NLL BCE Logits KLDiv MSE L1 Huber Margin Ranking Embedding CTC Dice Focal Jaccard Tversky Lovasz", "Loss"),
     r"losses(?<!\wlosses)(?:\.(?!append|extend|update|items|values|keys|avg|val\b)[A-Za-z]|\s+import\b)",
     r"kl_div",
     r"ctc_batch_cost",
     r"torchcrf",
     _after(r"def\s", "training_step"),
-    r"For(?:Sequence|Token|Image|Audio)Classification",
+    HUGGING_FACE_HEADS,
     r"""import_module\(\s*f?["'](?!\.)""",
 )
 # And every misnomer in a file that does not train.

@@ -229,12 +229,15 @@ class Unknown(Value):
         return Unknown(self.cause)
 
     def part(self, key: Hashable) -> Value:
-        return self.fields.get(key) or self.fields.setdefault(key, Unknown(self.cause))
+        if (found := self.fields.get(key)) is None:
+            found = self.fields[key] = part = Unknown(self.cause)
+            part.handed = (self,)
+        return found
 
     def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
         if (found := self.fields.get(name)) is None:
             found = self.fields[name] = member = Unknown(self.cause)
-            member.method = self, name
+            member.method, member.handed = (self, name), (self,)
         return found
 
     def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:

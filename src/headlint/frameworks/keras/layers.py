@@ -25,7 +25,7 @@ from headlint.frameworks.observations import MisnomerEvent, setting
 from headlint.frameworks.shapes import BATCH, BATCHED, Dim, Shape
 from headlint.frameworks.tensors import Tensor, Weights, as_tensor, sum_of_scores
 from headlint.frameworks.traces import Trace
-from headlint.infer.calls import Invocation, first_argument, literal
+from headlint.infer.calls import Builtin, Invocation, first_argument, literal
 from headlint.infer.objects import Function
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import TRUE, Known, Unknown, Value
@@ -112,6 +112,12 @@ def activation_of(call: Invocation, default: str | None = None, parameter: str =
     if given is not None:
         run.split(given, lambda one: _check_name(call, one))
     return apply
+
+
+@LIBRARY.define("keras.activations.get", "identifier")
+def _get_activation(call: Invocation) -> Value:
+    activate = activation_of(call, parameter="identifier")
+    return Builtin(lambda use: activate(use, as_tensor(use.run.one(first_argument(use)))))
 
 
 def _check_name(call: Invocation, given: Value) -> None:

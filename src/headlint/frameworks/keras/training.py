@@ -52,7 +52,10 @@ class Compiled(Value):
             named = list(outputs.entries.items())
         elif isinstance(outputs, Items | ListValue):
             items = run.items(outputs)
-            named = [(None, output) for output in items.values] if items.exact else [(None, outputs.vague())]
+            named = [(None, output) for output in items.values]
+            if not items.exact:
+                has_one_loss = not isinstance(run.one(self.loss), Items | ListValue | DictValue)
+                named, labels = [(None, items.typical() if has_one_loss else outputs.vague())], labels.vague()
         for index, (key, output) in enumerate(named):
             run.cases(partial(self._meet_output, run, output, labels, index, key, len(named)))
 

@@ -1,4 +1,4 @@
-"""Hugging Face models with a classification head, which output logits and can compute their own loss."""
+"""Hugging Face models with a classification or language head, which output logits and can compute their own loss."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from headlint.frameworks.keras.models import functional_model
 from headlint.frameworks.layers import project, projection, receiver, set_fields
 from headlint.frameworks.observations import LossKind, SiteEvent
 from headlint.frameworks.tensors import Cost, Tensor
+from headlint.frameworks.torch.losses import CROSS_ENTROPY
 from headlint.frameworks.torch.modules import MODULE
 from headlint.infer.calls import Builtin, Invocation, literal
 from headlint.infer.containers import Items
@@ -15,6 +16,7 @@ from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Class, Function, Instance
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Condition, Unknown, Value
+from headlint.keywords import HUGGING_FACE_HEADS
 from headlint.sites import Family, Scale
 from headlint.syntax.nodes import Expr
 
@@ -23,7 +25,7 @@ LIBRARY.constructors.add("from_pretrained")
 
 CLASSIFIER = Class("a Hugging Face classifier", [MODULE])
 _LOSSES = {
-    "single_label_classification": LossKind(Family.CROSS_ENTROPY, Scale.LOGITS),
+    "single_label_classification": CROSS_ENTROPY,
     "multi_label_classification": LossKind(Family.BINARY, Scale.LOGITS),
     "regression": LossKind(Family.REGRESSION, Scale.VALUES, symmetric=True),
 }
@@ -61,12 +63,12 @@ class NamedOutput(Output):
 
 def _from_pretrained(call: Invocation) -> Value:
     name = call.callee.split(".")[-2]
-    layer = projection(call, "num_labels", name)
-    shape = (shapes.BATCH, *([None] if "Token" in name else []), layer.units)
+    layer, is_language_model = projection(call, "num_labels", name), not name.endswith("Classification")
+    shape = (shapes.BATCH, *([None] if "Token" in name or is_language_model else []), layer.units)
     if name.startswith("TF"):
         return functional_model(call, project(call.run, layer, shape))
     by_labels = LossKind(Family.OTHER, Scale.LOGITS if (layer.units or 1) > 1 else Scale.VALUES, symmetric=True)
-    kind = _LOSSES.get(call.literal(str, "problem_type") or "", by_labels)
+    kind = CROSS_ENTROPY if is_language_model else _LOSSES.get(call.literal(str, "problem_type") or "", by_labels)
     loss = kind.loss(f"the loss of {name}", call.spelling)
     loss.built_in = True
     model = Instance(call.run, CLASSIFIER, call.node)
@@ -88,9 +90,7 @@ def _from_pretrained(call: Invocation) -> Value:
     return model
 
 
-LIBRARY.families.append(
-    (r"transformers\.\w+For(?:Sequence|Token|Image|Audio)Classification\.from_pretrained", Builtin(_from_pretrained))
-)
+LIBRARY.families.append((rf"transformers\.\w+{HUGGING_FACE_HEADS}\.from_pretrained", Builtin(_from_pretrained)))
 
 TRAINER = LIBRARY.library_class("Trainer", within="transformers")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from copy import copy
 
 from headlint.frameworks.data.literals import to_array
@@ -10,7 +11,8 @@ from headlint.frameworks.layers import forward_to, receiver, set_fields
 from headlint.frameworks.observations import LossKind, SiteEvent, compute_loss, ingredients, note_hand_written_loss
 from headlint.frameworks.tensors import METHODS, Cost, Tensor
 from headlint.frameworks.torch.modules import MODULE
-from headlint.infer.calls import Builtin, Invocation, first_argument
+from headlint.infer.calls import Builtin, Invocation, first_argument, literal
+from headlint.infer.constants import Const
 from headlint.infer.containers import Items
 from headlint.infer.objects import Class, Instance
 from headlint.infer.stdlib import LIBRARY
@@ -52,9 +54,11 @@ def compute(call: Invocation, loss: Loss) -> Value:
     return compute_loss(call, "torch", loss, "input", "target")
 
 
-def define_loss_class(name: str, kind: LossKind, within: str, built_in: bool = False) -> None:
+def define_loss_class(
+    name: str, kind: LossKind | Callable[[Invocation], LossKind], within: str, built_in: bool = False
+) -> None:
     def initialise(call: Invocation) -> None:
-        loss = kind.loss(name, call.spelling)
+        loss = (kind(call) if callable(kind) else kind).loss(name, call.spelling)
         loss.built = call.node if call.written else None
         loss.built_in = built_in or receiver(call).type.scope is not None
         set_fields(call, {"loss()": Builtin(lambda use: compute(use, loss), "input target")})
@@ -80,8 +84,24 @@ LIBRARY["torch.nn.NLLLoss2d"] = LIBRARY["torch.nn.NLLLoss"]
 _define_function("sigmoid_focal_loss", _BINARY_LOGITS, "torchvision.ops", built_in=True)
 for _class in ("LabelSmoothingCrossEntropy", "SoftTargetCrossEntropy"):
     define_loss_class(_class, CROSS_ENTROPY, "timm.loss", built_in=True)
-for _class in ("DiceLoss", "JaccardLoss", "FocalLoss", "TverskyLoss", "LovaszLoss"):
-    define_loss_class(_class, _OTHER, "segmentation_models_pytorch.losses")
+
+
+def _segmentation_loss(call: Invocation) -> LossKind:
+    """Each applies the sigmoid or softmax that its mode calls for, unless it is told that this is done."""
+    mode = literal(call.run.one(first_argument(call.without_receiver())), str)
+    if len(call.positional) > 2 or call.literal(bool, "from_logits", default=True) is not True:
+        return _OTHER
+    return {"binary": _BINARY_LOGITS, "multilabel": _BINARY_LOGITS, "multiclass": CROSS_ENTROPY}.get(mode or "", _OTHER)
+
+
+_SEGMENTATION = "segmentation_models_pytorch.losses"
+for _class in ("DiceLoss", "JaccardLoss", "FocalLoss", "TverskyLoss"):
+    define_loss_class(_class, _segmentation_loss, _SEGMENTATION, built_in=True)
+define_loss_class("LovaszLoss", _OTHER, _SEGMENTATION)
+define_loss_class("SoftBCEWithLogitsLoss", _BINARY_LOGITS, _SEGMENTATION, built_in=True)
+define_loss_class("SoftCrossEntropyLoss", CROSS_ENTROPY, _SEGMENTATION, built_in=True)
+for _mode in ("binary", "multiclass", "multilabel"):
+    LIBRARY.add(f"{_mode.upper()}_MODE", Const(_mode), _SEGMENTATION)
 
 LIBRARY.packages.add("torchcrf")
 define_loss_class("CRF", _OTHER, "torchcrf")

@@ -31,6 +31,7 @@ LIBRARY.define("DataParallel DistributedDataParallel", within="torch.nn torch_ge
 LIBRARY.define("torch.compile torch.jit.script torch.jit.trace torch.nn.SyncBatchNorm.convert_sync_batchnorm")(
     first_argument
 )
+LIBRARY.define("FullyShardedDataParallel fully_shard", within="torch.distributed.fsdp")(first_argument)
 LIBRARY.define("weight_norm spectral_norm", within="torch.nn.utils torch.nn.utils.parametrizations")(first_argument)
 LIBRARY.define("torch.save", "obj f")(lambda call: save(call, call.get("f")))
 LIBRARY.define("torch.load", "f")(lambda call: load(call, call.get("f")))
