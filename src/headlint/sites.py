@@ -61,6 +61,8 @@ class Step:
     axis: Setting | None = None
     over: Literal["classes", "batch", "other"] | None = None  # None if unknown
     width: int | None = None  # of the axis that it normalises
+    is_over_first: bool = False  # which is the batch, if there proves to be a second axis
+    is_guessed: bool = False  # those two hold only if the tensor, whose rank is not known, has no third axis
 
     @property
     def is_activation(self) -> bool:
@@ -156,6 +158,10 @@ class Labels:
     reaches: tuple[float, float] | None = None  # values this low and this high are known to occur
     mode: Setting | None = None  # a loader's `label_mode` or `class_mode`, if the labels are still as it made them
     may_be_multi_hot: bool = False  # by their source, a row may hold several ones
+    # Numbers that the code writes: a few samples show only some classes, and a branch may never be taken.
+    written: Literal["samples", "cases"] | None = None
+    is_sorted: bool = False  # by class, so that a slice of the rows may lack some
+    may_be_mask: bool = False  # ones put into zeros: the last axis may be a width, and not the classes
     counted: ClassCount | None = None  # where a loader's `classes` came from
     # Filled in where they meet a loss:
     shape: tuple[int | None, ...] | None = None  # with the batch axis; None if even the rank is unknown

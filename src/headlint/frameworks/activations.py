@@ -75,10 +75,13 @@ def _over_axis(step: Step, tensor: Tensor, axis: Axis) -> Step:
     if is_first and position != classes:
         has_classes = rank is not None and rank > 1 and shapes.dim(shape, classes) != 1 and classes is not None
         is_batch = has_classes or (shapes.leading(shape) == shapes.BATCH and len(shape) > 1 and not tensor.is_squeezed)
-        return replace(step, over="batch" if is_batch else None)
+        return replace(step, over="batch" if is_batch else None, is_over_first=classes == -1 and rank is None)
     width = shapes.width(shape, position)
     if position == classes is not None or (classes is None and position == -1 and not tensor.is_squeezed):
-        return replace(step, over="classes", width=width)
+        is_guessed = axis > 0 and rank is None and width == 1
+        if is_guessed and step.axis and step.axis.name == "axis":
+            return step  # Keras's default is the last axis, so whoever names the second means another
+        return replace(step, over="classes", width=width, is_guessed=is_guessed)
     return replace(step, over="other", width=width) if rank is not None and classes is not None else step
 
 

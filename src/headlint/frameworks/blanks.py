@@ -29,7 +29,7 @@ class Blank(Tensor):
     def __init__(self, made_by: Call, shape: Shape, fill: float | None) -> None:
         super().__init__(shape)
         self.made_by = made_by
-        self.fill = fill
+        self.fill = fill  # 0 or 1, while it holds nothing but those
         self.is_untouched = True
 
     def forget(self) -> None:
@@ -44,13 +44,16 @@ class Blank(Tensor):
         trace = row.trace if isinstance(row, Tensor) and row.class_axis == -1 and leaves_classes else None
         agrees = trace and (self.is_untouched or (self.trace and signature(self.trace) == signature(trace)))
         marks_a_class = self.fill == 0 and literal(row, float) == 1 and _picks_cells(index, self.shape)
+        is_marked = self.fill is not None and literal(row, float) in (0, 1)
         self.forget()
         if agrees and isinstance(row, Tensor):
             self.trace, self.shape = trace, shapes.with_last(self.shape, shapes.dim(row.shape, -1))
         elif marks_a_class:
             classes = shapes.width(self.shape, -1)
             self.labels = Labels(LabelKind.ONE_HOT, self.made_by, "zeros with ones put in", classes)
-            self.labels.may_be_multi_hot = True
+            self.labels.may_be_multi_hot = self.labels.may_be_mask = True
+        elif is_marked:
+            self.fill = 1.0
 
 
 def _picks_cells(index: Value, shape: Shape) -> bool:

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from headlint import keywords
-from headlint.frameworks.observations import TRAINING, MisnomerEvent, SiteEvent, head_of
+from headlint.frameworks.observations import TRAINING, Compilation, MisnomerEvent, SiteEvent, head_of
 from headlint.frameworks.tensors import UseEvent
 from headlint.frameworks.traces import Projection
 from headlint.infer.calls import literal
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.values import Condition, FromCaller
-from headlint.sites import Analysis, Assumption, Head, Misnomer, TrainingSite, Use
+from headlint.sites import Analysis, Assumption, Head, Misnomer, Scale, TrainingSite, Use
 
 _REGISTRATION = re.compile(r"custom_object|CustomObjectScope|register_keras_serializable")
 
@@ -21,11 +21,11 @@ _REGISTRATION = re.compile(r"custom_object|CustomObjectScope|register_keras_seri
 def collect(run: Interpreter) -> Analysis:
     alike: defaultdict[Hashable, list[SiteEvent]] = defaultdict(list)
     use_events: defaultdict[Projection | None, list[UseEvent]] = defaultdict(list)
-    compilations = {event.compilation for event in run.events if isinstance(event, SiteEvent)} - {None}
+    compilations = {event.compilation for event in run.events if isinstance(event, SiteEvent) and event.compilation}
     for event in run.events:
-        if isinstance(event, SiteEvent) and not _is_moot(event, len(compilations)):
+        if isinstance(event, SiteEvent) and not _is_moot(event, compilations):
             alike[_identity(event)].append(event)
-        elif isinstance(event, UseEvent) and event.tensor.trace:
+        elif isinstance(event, UseEvent) and event.tensor.trace and not event.assumed.get(TRAINING):
             use_events[event.tensor.trace.layer].append(event)
     layers = {events[0].layer for events in alike.values()}
     uses = {layer: tuple(_uses(use_events[layer])) for layer in layers}
@@ -36,14 +36,16 @@ def collect(run: Interpreter) -> Analysis:
     return Analysis(sites, _misnomers(run, bool(sites)), run.consumers, list(run.abandoned), twin_uses)
 
 
-def _is_moot(event: SiteEvent, compilations: int) -> bool:
+def _is_moot(event: SiteEvent, compilations: set[Compilation]) -> bool:
     if event.assumed.get(TRAINING) is False:
         return True  # a loss is taken to be met in training mode
     if (record := event.compilation) is None:
         # A function that only wraps a loss is no site until some model's output is given to it.
         return event.head is None and event.loss is not None and isinstance(event.unknown["head"], FromCaller)
-    # A model that is never fitted, and is a layer of another, trains only as a part of that: a GAN's generator.
-    return event.provisional and (record.fitted or record.superseded or (record.called and compilations > 1))
+    # A model that is never fitted may train only as a part of another: a GAN's generator, or an encoder.
+    ends_hidden = event.head is not None and event.head.scale is Scale.VALUES
+    is_part = (record.called and len(compilations) > 1) or (ends_hidden and any(each.fitted for each in compilations))
+    return event.provisional and (record.fitted or record.superseded or is_part)
 
 
 def _outline(head: Head | None) -> Hashable:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from headlint.frameworks import shapes
@@ -53,13 +54,18 @@ def indexed(run: Interpreter, tensor: Tensor, parts: list[Value]) -> Tensor:
         return tensor.reshaped((1, ...), -1)  # a batch of one
     shape = shapes.like(tensor.shape, dims) if rank_known else shapes.like((..., *tensor.shape[-1:]), [None, *dims[1:]])
     if cut:
-        return _part_of_classes(run, tensor, shape, shapes.dim(tensor.shape, tensor.class_axis) == 1)
-    axis_now = tensor.class_axis if class_axis is None or kept_at is None else kept_at - len(dims)
-    if len(parts) > 1 and tensor.class_axis is None and tensor.trace and tensor.trace.is_normalised:
+        result = _part_of_classes(run, tensor, shape, shapes.dim(tensor.shape, tensor.class_axis) == 1)
+    elif len(parts) > 1 and tensor.class_axis is None and tensor.trace and tensor.trace.is_normalised:
         return tensor.computed(run, shape)
-    result = tensor.reshaped(shape, axis_now, tensor.is_squeezed)
-    if filtered and result.labels:
+    else:
+        axis_now = tensor.class_axis if class_axis is None or kept_at is None else kept_at - len(dims)
+        result = tensor.reshaped(shape, axis_now, tensor.is_squeezed)
+    is_cut_short = literal(taking[0] if taking else None, slice) not in (None, slice(None))
+    if result.labels and (filtered or (is_cut_short and result.labels.is_sorted)):
         result.labels = any_subset(result.labels)
+    if filtered or any(isinstance(part, RowNumbers) for part in parts):
+        result.base = None  # these make a copy
+        result.labels = result.labels and replace(result.labels, is_sorted=False)
     return result
 
 
@@ -77,11 +83,14 @@ def _part_of_classes(run: Interpreter, tensor: Tensor, shape: Shape, is_whole: b
     if labels and labels.kind in (LabelKind.ONE_HOT, LabelKind.MULTI_HOT):
         labels = None
     elif labels and shapes.rank(tensor.shape) != 1 and not is_whole:
-        labels = any_subset(labels) if labels.kind is LabelKind.IDS else labels
+        # One column of a table that was written out, or scaled to [0, 1], may well be the class.
+        may_be_class = labels.written or labels.reaches == (0, 1)
+        labels = any_subset(labels) if labels.kind is LabelKind.IDS else None if may_be_class else labels
     if trace and is_whole:
         stays = len(shape) == len(tensor.shape)
         return tensor.reshaped(shape, trace.axis if stays else None, not stays)
     result = tensor.computed(run, shape, labels)
+    result.base = tensor
     if trace and trace.layer and not trace.is_normalised:
         # Each unit stands alone, so these are a head of their own, which other slices say nothing about.
         result.trace = trace._replace(layer=Projection(trace.layer.call, trace.layer.name, None), axis=None)

@@ -18,6 +18,8 @@ def shifted(labels: Labels | None, operator: str, number: float, reflected: bool
     """Labels after arithmetic with a number."""
     if labels is None or operator not in ("+", "-", "*", "/") or (operator == "/" and (reflected or not number)):
         return None
+    if labels.kind is LabelKind.CONTINUOUS and labels.written == "cases":
+        return None  # such as the scores -2 to 2, on their way to being ids
     if labels.kind is LabelKind.CONTINUOUS:
         apply = OPERATORS[operator]
         ends = [apply(number, end) if reflected else apply(end, number) for end in labels.reaches or ()]
@@ -40,3 +42,10 @@ def any_subset(labels: Labels) -> Labels:
     """What still holds of labels after some rows are picked, perhaps by their class."""
     is_counted_by_values = labels.kind is LabelKind.IDS and labels.classes != 2
     return replace(labels, classes=None if is_counted_by_values else labels.classes, reaches=None)
+
+
+def class_count(labels: Labels | None) -> int | None:
+    """The number of classes that an encoder would find in class ids."""
+    if labels is None or labels.kind is not LabelKind.IDS:
+        return None
+    return None if labels.written == "cases" and labels.classes != 2 else labels.classes

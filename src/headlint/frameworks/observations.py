@@ -78,6 +78,8 @@ class SiteEvent(Event):
         self.layer = output.trace and output.trace.layer
         self.involves_model = self.layer is not None
         self.loss = loss if isinstance(loss, Loss) else None
+        if output.trace and (self.loss is None or self.loss.built_in):
+            output = Tensor(output.shape, output.trace.without_guesses())
         self.head = head_of(output, framework, self.loss)
         self.labels = _labels_of(target, self.head, self.loss) or _column(target, framework, self.loss, place)
         self.unknown: dict[str, str] = {}
@@ -187,6 +189,15 @@ def _column(target: Tensor, framework: Framework, loss: Loss | None, place: Call
     return Labels(kind, target.origin or place, "their shape, one number for each sample", shape=shape)
 
 
+def _has_same_axes(labels: Labels, head: Head) -> bool:
+    """Whether the last axis of zeros and ones is surely the classes, and not a mask's width or a sequence."""
+    is_rank_equal = labels.shape is not None and len(labels.shape) == head.rank
+    if labels.may_be_mask:
+        return head.axis == -1 and head.units != 1 and (is_rank_equal or labels.classes == head.units)
+    is_rank_short = labels.shape is not None and len(labels.shape) < (head.rank or 0)
+    return head.axis in (-1, None) and not (labels.written and is_rank_short)
+
+
 def _labels_of(target: Tensor, head: Head | None, loss: Loss | None) -> Labels | None:
     if (labels := target.labels) is None:
         return None
@@ -194,6 +205,8 @@ def _labels_of(target: Tensor, head: Head | None, loss: Loss | None) -> Labels |
     labels = replace(labels, shape=dims and tuple(None if dim == shapes.BATCH else dim for dim in dims))
     family, units = loss.family if loss else None, head.units if head else None
     if labels.kind is LabelKind.ONE_HOT and labels.may_be_multi_hot and family is Family.BINARY and units != 1:
+        return None
+    if labels.kind in (LabelKind.ONE_HOT, LabelKind.MULTI_HOT) and head and not _has_same_axes(labels, head):
         return None
     if labels.kind is not LabelKind.IDS:
         return labels

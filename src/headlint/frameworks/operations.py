@@ -9,11 +9,15 @@ from headlint.frameworks import shapes
 from headlint.frameworks.blanks import Empty
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.formulas import Stage
+from headlint.frameworks.shapes import ANY
 from headlint.frameworks.sizes import RowNumbers
 from headlint.frameworks.tensors import METHODS, TENSOR_TYPE, Cost, Tensor
 from headlint.infer.calls import Builtin, Invocation, first_argument
+from headlint.infer.constants import Const
+from headlint.infer.containers import ListValue
+from headlint.infer.library import External
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Value
+from headlint.infer.values import Value, leaves
 from headlint.sites import LabelKind
 
 Operation = Callable[[Invocation, Tensor], Value]
@@ -60,18 +64,38 @@ def _cast(call: Invocation, tensor: Tensor) -> Value:
     subject = call.run.one(first_argument(call))
     if isinstance(subject, RowNumbers):
         return subject
-    dtype = call.argument("dtype")
-    if dtype and any(word in dtype.text.lower() for word in ("int", "long", "bool")):
+    # `to` takes the type after a device, and a variable may hold it.
+    written = [argument.value.text for argument in call.node.args[1 - call.receivers :] if call.written]
+    named = [
+        one.name
+        for value in (*call.positional[1:], *call.keywords.values())
+        for one in leaves(value)
+        if isinstance(one, External)
+    ]
+    types = " ".join([*written, *named]).lower()
+    if "bool" in types:
+        return _to_truths(call, tensor)
+    if "int" in types or "long" in types:
         return _to_integers(call, tensor)
+    if isinstance(subject, ListValue) and call.callee.startswith("torch") and tensor.shape[1:] == (1,):
+        holds_tensors = any(isinstance(row, Tensor) for row in call.run.items(subject).values)
+        return tensor.reshaped(ANY, None) if holds_tensors else tensor  # each may count as one number
     return tensor if call.receivers else copy(tensor)
 
 
-@operation("long int bool byte int32 int64")
+@operation("bool")
+def _to_truths(call: Invocation, tensor: Tensor) -> Value:
+    if tensor.labels and tensor.labels.kind is LabelKind.IDS and tensor.labels.classes != 2:
+        return call.run.compare("!=", tensor, Const(0), call.node)
+    return _to_integers(call, tensor)
+
+
+@operation("long int byte int32 int64")
 def _to_integers(call: Invocation, tensor: Tensor) -> Value:
     if tensor.decides:
         return tensor
     is_whole = tensor.labels is not None and tensor.labels.kind is not LabelKind.CONTINUOUS
-    return tensor.computed(call.run, tensor.shape, tensor.labels if is_whole else None)
+    return tensor if is_whole else tensor.computed(call.run, tensor.shape)
 
 
 @operation("FloatTensor DoubleTensor Variable", within="torch torch.cuda torch.autograd")
@@ -96,6 +120,8 @@ def _item(call: Invocation, tensor: Tensor) -> Value:
 
 @operation("clamp clip clamp_min clamp_max clip_by_value")
 def _clamp(call: Invocation, tensor: Tensor) -> Value:
+    if call.keywords.keys() & {"out", "inplace"}:
+        tensor.forget()
     keeps_meaning = tensor.trace is not None and tensor.trace.is_probability
     return Tensor(tensor.shape, tensor.trace) if keeps_meaning else tensor.computed(call.run, tensor.shape)
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from headlint.frameworks import shapes
+from headlint.frameworks.labelling import class_count
 from headlint.frameworks.operations import MODULES, axis_of, operation
 from headlint.frameworks.shapes import ANY
 from headlint.frameworks.tensors import Tensor
@@ -12,6 +15,8 @@ from headlint.infer.interpreter import Interpreter
 from headlint.infer.values import Unknown, Value
 from headlint.sites import LabelKind, Labels, UseKind
 from headlint.syntax.nodes import Expr
+
+_INDICES_DROPPED = re.compile(r", *_ *= *$")
 
 
 def _reduced(call: Invocation, tensor: Tensor) -> tuple[shapes.Shape, bool | None]:
@@ -29,11 +34,15 @@ def _reduced(call: Invocation, tensor: Tensor) -> tuple[shapes.Shape, bool | Non
 @operation("argmax", "dim keepdim")
 def _argmax(call: Invocation, tensor: Tensor) -> Value:
     shape, over_classes = _reduced(call, scores := tensor.decides or tensor)
-    if over_classes or (over_classes is None and _is_one_sample(call, scores)):
-        scores.note_use(call.run, UseKind.ARGMAX, call.node)
+    if axis_of(call) == 1 and scores.trace and scores.trace.steps and scores.trace.steps[-1].is_over_first:
+        scores.trace.steps[-1].over = "batch"
+    is_use = over_classes or (over_classes is None and _is_one_sample(call, scores))
+    use = scores.note_use(call.run, UseKind.ARGMAX, call.node) if is_use else None
     labels = tensor.labels
     if scores.trace or axis_of(call) not in (1, -1):
-        return Tensor(shape, cause="it is the result of an argmax")
+        result = Tensor(shape, cause="it is the result of an argmax")
+        result.argmax = use
+        return result
     classes = labels.classes if labels and labels.kind is LabelKind.ONE_HOT else None
     return Tensor(shape, labels=Labels(LabelKind.IDS, call.node, "argmax", classes))
 
@@ -47,6 +56,9 @@ def _is_one_sample(call: Invocation, tensor: Tensor) -> bool:
 def _max(call: Invocation, tensor: Tensor) -> Value:
     if call.literal(int, "dim") is None:
         return _reduce(call, tensor) if call.get("dim") is None else tensor.computed(call.run)
+    text, start, end = call.node.source.text, call.node.start, call.node.end
+    if text.startswith(("[0]", ".values"), end) or _INDICES_DROPPED.search(text, max(start - 12, 0), start):
+        return Maximum([_reduce(call, tensor), Tensor()])
     return Maximum([_reduce(call, tensor), _argmax(call, tensor)])
 
 
@@ -78,7 +90,8 @@ def _reduce(call: Invocation, tensor: Tensor) -> Value:
 def _round(call: Invocation, tensor: Tensor) -> Value:
     if call.literal(int, "decimals", default=0) != 0:
         return tensor.computed(call.run, tensor.shape)
-    tensor.note_use(call.run, UseKind.ROUND, call.node)
+    is_scaled = tensor.trace is not None and tensor.trace.is_scaled  # as in `round(100 * x) / 100`
+    tensor.note_use(call.run, UseKind.OTHER if is_scaled else UseKind.ROUND, call.node)
     return tensor.decided()
 
 
@@ -114,13 +127,12 @@ def _scatter_in_place(call: Invocation, tensor: Tensor) -> Value:
 def _unique(call: Invocation, tensor: Tensor) -> Value:
     if call.keywords or "tensorflow" in call.callee:
         return Unknown("it comes from `unique`")
-    return Tensor((tensor.labels.classes if tensor.labels and tensor.labels.kind is LabelKind.IDS else None,))
+    return Tensor((class_count(tensor.labels),))
 
 
 @operation("one_hot", "num_classes", within="torch.nn.functional tensorflow keras.backend keras.ops")
 def one_hot(call: Invocation, tensor: Tensor) -> Value:
-    counted = tensor.labels.classes if tensor.labels and tensor.labels.kind is LabelKind.IDS else None
-    classes = call.literal(int, "num_classes", "depth", default=counted)
+    classes = call.literal(int, "num_classes", "depth", default=class_count(tensor.labels))
     classes = None if classes == -1 else classes
     name = call.callee.rpartition(".")[2]
     shape = tensor.shape

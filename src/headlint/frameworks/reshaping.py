@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from headlint.frameworks import shapes
 from headlint.frameworks.blanks import Blank, Empty
@@ -17,7 +18,7 @@ from headlint.infer.constants import Const
 from headlint.infer.containers import Items, ListValue, Span
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Condition, Unknown, Value
-from headlint.sites import Labels
+from headlint.sites import LabelKind, Labels
 
 
 def _dims(call: Invocation, *names: str) -> list[Dim] | None:
@@ -131,10 +132,14 @@ def _squeeze(call: Invocation, tensor: Tensor) -> Value:
             None in old and ... not in result.shape and (len(result.shape) > 1 or not result.is_squeezed)
         ):  # those axes may go too
             result.shape = (..., result.shape[-1]) if result.class_axis == -1 else ANY
+        elif result.trace and not result.is_squeezed and result.shape[:1] == (BATCH,):  # a batch of one goes too
+            result.shape = (..., result.shape[-1]) if result.class_axis == -1 else ANY
         return result
     if axis is None or not -len(old) <= axis < len(old):
         return tensor.reshaped(ANY, None)
-    goes = old[axis] in (1, None)  # nobody squeezes an axis that they do not expect to go
+    if axis in (-1, 2) and tensor.trace and any(step.is_guessed for step in tensor.trace.steps):
+        tensor = Tensor(tensor.shape, tensor.trace.without_guesses())  # attention weights over a middle axis
+    goes = old[axis] in (1, None, BATCH)  # nobody squeezes an axis that they do not expect to go
     if old[axis] is None and axis % len(old) - len(old) == tensor.class_axis:
         return tensor.reshaped(ANY, None)
     return rearranged(tensor, old, [index for index in range(len(old)) if not goes or index != axis % len(old)])
@@ -201,10 +206,18 @@ def _join(call: Invocation, _: Tensor) -> Value:
             return Tensor(shape, first.trace)
         if not first.shape and not first.labels:
             return Tensor(cause=first.cause)  # a column's cells may be arrays
-        if fills := [Const(part.fill) for part in parts if isinstance(part, Blank) and part.fill is not None]:
+        if fills := [
+            Const(part.fill)
+            for part in parts
+            if isinstance(part, Blank) and part.is_untouched and part.fill is not None
+        ]:
             labels = to_array(run, Items(fills, counted=False)).labels
             return Tensor(shape, labels=labels if len(fills) == len(parts) else None)
-        return _joined(call, parts, shape, combined_labels([part.labels for part in parts]))
+        labels = combined_labels([part.labels for part in parts])
+        if rows and labels and labels.kind is LabelKind.ONE_HOT and shapes.rank(first.shape) in (None, 1):
+            # Single rows would be joined end to end.
+            return _joined(call, parts, ANY, replace(labels, classes=None, may_be_multi_hot=True))
+        return _joined(call, parts, shape, labels)
     ranks = {shapes.rank(part.shape) for part in parts} - {None}
     if name.startswith(("cat", "concat")) and len(ranks) == 1 and (rank := ranks.pop()):
         return _joined(call, parts, (shapes.leading(first.shape), *[None] * (rank - 1)), None)

@@ -68,7 +68,7 @@ def width(shape: Shape, axis: int | None) -> int | None:
 def with_last(shape: Shape, units: Dim) -> Shape:
     """What a dense layer makes of it."""
     if shape == (BATCH,):
-        return (BATCH, units)
+        return (..., units)  # a batch of numbers passes only if it is one number
     return (*shape, units) if not shape or shape[-1] is ... else (*shape[:-1], units)
 
 

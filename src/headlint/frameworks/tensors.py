@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from headlint.frameworks import formulas, shapes
 from headlint.frameworks.indexing import indexed
-from headlint.frameworks.labelling import mixed, same_labels, shifted
+from headlint.frameworks.labelling import any_subset, mixed, same_labels, shifted
 from headlint.frameworks.shapes import ANY, BATCH, Shape
 from headlint.frameworks.sizes import Size, size_value
 from headlint.frameworks.traces import Projection, Trace, signature
@@ -23,7 +24,7 @@ from headlint.syntax.nodes import Call, Expr
 METHODS = Table()
 TENSOR_TYPE = LIBRARY.library_class("torch.Tensor tensorflow.Tensor numpy.ndarray")
 _UNCHANGING_ATTRIBUTES = frozenset({"data", "values", "iloc", "loc"})
-COMPARISON = "a comparison"  # as the evidence for labels
+_CHANGE_IN_PLACE = frozenset({"drop", "clip", "fillna", "mask", "where"})  # pandas' do, given `inplace`
 _MOST_OUTPUTS = 8
 _TINY = 1e-4  # added to probabilities only to keep their log finite
 
@@ -62,6 +63,9 @@ class Cost(Unknown):
 class Tensor(Value):
     name: str | None = None  # of the Keras layer that gave it
     from_model = False  # it is computed from some layer's output
+    base: Tensor | None = None  # the tensor that it is a view of
+    tested: Tensor | None = None  # the data that it is a comparison of
+    argmax: UseEvent | None = None  # that it is the result of
     decides: Tensor | None = None  # the output that it is a yes or a no for
     formula: formulas.Formula | None = None  # the hand-written loss that it may be a part of
 
@@ -102,7 +106,7 @@ class Tensor(Value):
         if labels and labels.kind in (LabelKind.ONE_HOT, LabelKind.MULTI_HOT) and axis != -1:
             labels = None
         result = Tensor(shape, trace, labels, self.cause)
-        result.formula = self.formula
+        result.formula, result.base = self.formula, self
         return result
 
     @property
@@ -117,9 +121,11 @@ class Tensor(Value):
     def is_squeezed(self) -> bool:
         return self.trace is not None and self.trace.squeezed
 
-    def note_use(self, run: Interpreter, kind: UseKind, place: Expr, threshold: Value | None = None) -> None:
-        if self.trace and self.trace.layer:
-            run.events.append(UseEvent(run, kind, self, place, threshold))
+    def note_use(self, run: Interpreter, kind: UseKind, place: Expr, threshold: Value | None = None) -> UseEvent | None:
+        if self.trace is None or self.trace.layer is None:
+            return None
+        run.events.append(event := UseEvent(run, kind, self, place, threshold))
+        return event
 
     def glimpse(self, run: Interpreter) -> None:
         self.note_use(run, UseKind.OTHER, run.place)
@@ -129,8 +135,21 @@ class Tensor(Value):
 
     def forget(self) -> None:
         """After a write in place. It is never undone, since knowing less is right on every path."""
-        self.trace = self.labels = None
-        self.cause = "it is changed in place"
+        for tensor in self._sharing_memory():
+            tensor.trace = tensor.labels = None
+            tensor.cause = "it is changed in place"
+
+    def _sharing_memory(self) -> Iterator[Tensor]:
+        tensor: Tensor | None = self
+        while tensor:
+            yield tensor
+            tensor = tensor.base
+
+    def truth(self, run: Interpreter) -> Value:
+        """Code that branches on a label may keep only some classes."""
+        for tensor in (self.tested or self)._sharing_memory():
+            tensor.labels = tensor.labels and any_subset(tensor.labels)
+        return super().truth(run)
 
     def is_a(self, type: Class) -> bool | None:
         return None if type is TENSOR_TYPE else False
@@ -146,10 +165,16 @@ class Tensor(Value):
             return size_value(shapes.rank(self.shape))
         if name in ("squeeze_", "unsqueeze_", "sigmoid_", "relu_", "clamp_"):
             return Builtin(lambda call: self._in_place(call, name.removesuffix("_")))
-        if (name.endswith("_") and name[0] != "_") or name in ("fill", "resize", "put"):
+        if (name.endswith("_") and name[0] != "_") or name in ("fill", "resize", "put", "pop"):
+            self.shape = ANY if name.startswith(("resize", "t_", "transpose", "pop")) else self.shape
             self.forget()
             return Builtin(lambda call: self)
-        is_plain = not (self.trace or self.formula) or name in ("device", "dtype", "requires_grad", "is_cuda")
+        is_plain = not (self.trace or self.formula or name in _CHANGE_IN_PLACE) or name in (
+            "device",
+            "dtype",
+            "requires_grad",
+            "is_cuda",
+        )
         return self.vague() if is_plain else Builtin(self._unknown_method)
 
     def _in_place(self, call: Invocation, method: str) -> Value:
@@ -160,6 +185,7 @@ class Tensor(Value):
 
     def _unknown_method(self, call: Invocation) -> Value:
         if call.keywords.get("inplace"):
+            self.shape = ANY
             self.forget()
         return self.computed(call.run)
 
@@ -183,6 +209,9 @@ class Tensor(Value):
         parts = [run.one(part) for part in index.values] if isinstance(index, Items) and index.exact else [index]
         if any(literal(part, str) is not None for part in parts):
             return self.vague()
+        for use in (part.argmax for part in parts if isinstance(part, Tensor) and part.argmax):
+            if use.tensor.trace and self.trace and use.tensor.trace.layer is self.trace.layer:
+                use.kind = UseKind.OTHER  # it picks the top score, as in Grad-CAM, and one unit's is the right one
         return indexed(run, self, parts)
 
     def operate(self, run: Interpreter, operator: str, other: Value, node: Expr, reflected: bool) -> Value | None:
@@ -196,7 +225,7 @@ class Tensor(Value):
                 self.trace.is_raw and number > 0 and (operator == "*" or (operator, reflected) == ("/", False))
             )
             if scales_logits or (operator == "+" and 0 <= number <= _TINY and self.trace.is_probability):
-                return Tensor(self.shape, self.trace)
+                return Tensor(self.shape, self.trace._replace(is_scaled=operator != "+"))
         if operator == "@" and not reflected:
             return self.times_matrix(run, other)
         if isinstance(other, Weights) and not isinstance(self, Weights):
@@ -231,12 +260,17 @@ class Tensor(Value):
         ordered = operator not in ("==", "!=")
         if literal(other, float) is None:
             other.glimpse(run)
-            return self.computed(run)
+            result = self.computed(run)
+            result.tested = self
+            return result
         self.note_use(run, UseKind.THRESHOLD if ordered else UseKind.OTHER, node, other)
         if self.trace or (self.labels and self.labels.kind not in (LabelKind.IDS, LabelKind.CONTINUOUS)):
             return self.decided()
         is_independent = self.labels is not None and self.labels.kind is LabelKind.CONTINUOUS
-        return Tensor(self.shape, labels=Labels(LabelKind.IDS, node, COMPARISON, 2, may_be_multi_hot=is_independent))
+        labels = Labels(LabelKind.IDS, node, "a comparison", 2, may_be_multi_hot=is_independent)
+        result = Tensor(self.shape, labels=labels)
+        result.tested = self
+        return result
 
     def merge(self, other: Value, condition: Condition) -> Value | None:
         if not isinstance(other, Tensor) or not same_labels(self.labels, other.labels):
@@ -263,7 +297,8 @@ class Weights(Tensor):
         x = as_tensor(other)
         if operator == "@" and reflected:
             return x.times_matrix(run, self)
-        if operator == "+" and x.trace and x.trace.layer and not x.trace.steps:
+        is_wider = shapes.width(x.shape, -1) == 1 and shapes.width(self.shape, -1) != 1 and self.shape != ()
+        if operator == "+" and x.trace and x.trace.layer and not x.trace.steps and not is_wider:
             return x  # a bias
         if operator == "*" and self.shape in ((), (1,)) and not (x.trace or x.from_model):
             return Tensor(ANY, Trace(self.layer, run.assumed, None))  # a slope

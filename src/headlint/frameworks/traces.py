@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,7 +35,12 @@ class Trace(NamedTuple):
     axis: int | None = -1  # where the layer's units are now, from the end; None once they are mixed with other axes
     steps: tuple[Step, ...] = ()
     squeezed: bool = False  # the layer's one unit is no longer an axis
+    is_scaled: bool = False  # by a number, which leaves logits logits
     is_output: bool = False  # it has left the outermost model
+
+    def without_guesses(self) -> Trace:
+        steps = (replace(step, over=None, width=None) if step.is_guessed else step for step in self.steps)
+        return self._replace(steps=tuple(steps))
 
     @property
     def is_raw(self) -> bool:

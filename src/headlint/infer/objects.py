@@ -237,7 +237,7 @@ class Instance(Value):
         if (found := self.type.find(name)) is not None:
             return self._bound(run, found)
         if name == "__class__":
-            return self.type
+            return self.type if self.type.scope else self.vague()
         if name == "__dict__":
             return DictValue(self.fields)
         if (fallback := self.method("__getattr__")) is not None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 
 from headlint.infer.budgets import STEPS_PER_CHARACTER, STEPS_PER_STATEMENT, STEPS_PER_VISIT
+from headlint.infer.calls import literal
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.library import Library
 from headlint.infer.modules import new_scope
@@ -22,6 +23,7 @@ from headlint.source.text import Source
 from headlint.syntax.nodes import Node
 
 _CALLED_NAME = re.compile(r"(\w+)\s*\(")
+_GLOBAL_ASSIGNMENT = re.compile(r"^(\w+) *=(?!=)(.*)", re.MULTILINE)
 _FIELD_ASSIGNMENT = re.compile(r"self\.(\w+) *=(?!=)(.*)")
 
 
@@ -30,10 +32,14 @@ class Program:
         self.run = Interpreter(project, entry, library)
         self.scope = new_scope(entry, "__main__")
         self._mentions: Counter[str] = Counter()
+        self._assignments: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)  # their cells and offsets
 
     def follow(self, source: Source) -> None:
         """Run a file, or the next cell of a notebook."""
         self.run.steps_in_reserve += STEPS_PER_CHARACTER * len(source.text)
+        for match in _GLOBAL_ASSIGNMENT.finditer(source.text):
+            if match[1] not in IDENTIFIER.findall(match[2]):  # not `model = model.cuda()`
+                self._assignments[match[1]].append((source.cell or 0, match.start()))
         self._mentions.update(_CALLED_NAME.findall(source.text))
         self.run.run_top_level(self.run.modules.project.parsed(source).body, self.scope)
 
@@ -67,7 +73,10 @@ class Program:
         self.run.within_budget(function.node, partial(self._visit, function), steps)
 
     def _visit(self, function: Function) -> None:
-        owner = function.scope.defines
+        owner, place = function.scope.defines, (function.node.source.cell or 0, function.node.start)
+        for name, places in self._assignments.items():
+            if len(places) > 1 and places[-1] > place and name in function.node.text:
+                self.run.store(self.scope.variables, name, Unknown(f"`{name}` is set again after {function.name}"))
         if owner is None:
             self.run.call_blindly(function).publish(self.run)
         elif function.name == "__init__":
@@ -82,7 +91,8 @@ class Program:
     def _construct(self, owner: Class) -> Value:
         instance = self.run.call_blindly(owner)
         defaults = instance.fields if isinstance(instance, Instance) else self.run.cells()
-        for name in [name for name in _set_by_callers(owner) if _is_default(defaults.get(name))]:
+        placeholders = [name for name in owner.setters if literal(defaults.get(name), int) is not None]
+        for name in [*placeholders, *(name for name in _set_by_callers(owner) if _is_default(defaults.get(name)))]:
             self.run.set_attribute(instance, name, Unknown(f"a caller may set `{name}` through a method"))
         return instance
 

@@ -132,7 +132,7 @@ def _super(call: Invocation) -> Value:
 def _type(call: Invocation) -> Value:
     value = call["value"]
     if isinstance(value, Instance):
-        return value.type
+        return value.type if value.type.scope or FOREIGN not in value.type.lineage else value.vague()
     plain = _plain_type(value)
     return BUILTINS.get(plain.__name__, value.vague()) if plain else value.vague()
 
@@ -208,10 +208,15 @@ def _getattr(call: Invocation) -> Value:
 @BUILTINS.define("setattr", "owner name value")
 def _setattr(call: Invocation) -> None:
     owner, name = call["owner"], call.literal(str, "name")
+    cause = "it may be set by a `setattr` with an unknown name"
     if name is not None:
         call.run.set_attribute(owner, name, call.given("value") or owner.vague())
     elif isinstance(owner, Instance):
-        owner.forget(call.run, "it may be set by a `setattr` with an unknown name")
+        owner.forget(call.run, cause)
+        owner.escape(call.run)
+    elif isinstance(owner, Class) and owner.scope:
+        for setting in [key for key, value in owner.scope.variables.items() if isinstance(value, Known)]:
+            call.run.store(owner.scope.variables, setting, Unknown(cause))
 
 
 @BUILTINS.define("vars", "owner")

@@ -211,7 +211,7 @@ class Unknown(Value):
     made_by: Call | None = None  # the opaque call that returned it
     handed: tuple[Value, ...] = ()  # that call's arguments, or the operands that it was computed from
     may_be_none = True
-    index: Value | None = None  # with which it was picked, if that is no constant
+    index: Value | None = None  # with which it was picked
     method: tuple[Unknown, str] | None = None  # the owner and the name, if it was read as an attribute
 
     def __init__(self, cause: str) -> None:
@@ -254,8 +254,8 @@ class Unknown(Value):
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
         if isinstance(index, Known):
             part = self.part(("item", repr(index.value)))
-            if isinstance(index.value, slice) and isinstance(part, Unknown):
-                part.may_be_none = False
+            if isinstance(part, Unknown):
+                part.index, part.may_be_none = index, not isinstance(index.value, slice)
             return part
         picked = self.vague()
         picked.index = index

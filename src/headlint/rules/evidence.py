@@ -113,6 +113,12 @@ def class_count(site: TrainingSite) -> int | None:
     return max((labels.classes for labels in site.labels if labels.classes), default=None)
 
 
+def may_lack_a_class(labels: Labels, site: TrainingSite) -> bool:
+    """Whether one of the counted classes may never reach the loss: a fallback, a dropped or an ignored one."""
+    calls = (site.loss.built, site.loss.applied) if site.loss else ()
+    return labels.written == "cases" or any(call and "ignore_index" in call.text for call in calls)
+
+
 def is_one_column(labels: Labels, site: TrainingSite) -> bool:
     """Whether the labels hold one number where the head has several units."""
     head = site.head

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from headlint.frameworks import shapes
 from headlint.frameworks.blanks import Blank
 from headlint.frameworks.data.literals import to_array
@@ -18,6 +20,7 @@ from headlint.sites import LabelKind, Labels
 from headlint.syntax.nodes import Expr
 
 define = LIBRARY.define
+_COUNT = re.compile(r"len\(|shape\[0]")
 LIBRARY.packages |= {"numpy", "scipy", "matplotlib", "seaborn", "cv2", "PIL"}
 LIBRARY.conventional |= {"np": "numpy", "numpy": "numpy", "plt": "matplotlib.pyplot"}
 LIBRARY["numpy.newaxis"] = LIBRARY["tensorflow.newaxis"] = Known(None)
@@ -59,7 +62,7 @@ def _filled(call: Invocation) -> Value:
 
 
 def _fill_value(call: Invocation) -> float | None:
-    return {"zeros": 0.0, "ones": 1.0}.get(call.callee.rpartition(".")[2])
+    return {"zeros": 0.0, "ones": 1.0}.get(call.callee.rpartition(".")[2].removesuffix("_like"))
 
 
 @define("zeros ones empty", "size", within="torch")
@@ -70,17 +73,25 @@ def _filled_in_torch(call: Invocation) -> Value:
 
 
 define("zeros_like ones_like full_like randn_like rand_like", within="numpy torch tensorflow")(
-    lambda call: Tensor(to_array(call.run, call.run.one(first_argument(call))).shape)
+    lambda call: Blank(call.node, to_array(call.run, call.run.one(first_argument(call))).shape, _fill_value(call))
 )
 define("numpy.random.randn torch.randn", "size")(lambda call: _continuous(call, _spread_shape(call), -1, 1))
 define("numpy.random.rand numpy.random.random numpy.random.random_sample torch.rand", "size")(
     lambda call: _continuous(call, _spread_shape(call), 0.1, 0.9)
 )
-define("numpy.random.permutation torch.randperm")(
-    lambda call: subject if isinstance(subject := call.run.one(first_argument(call)), Tensor) else RowNumbers()
-)
+define("torch.randperm")(lambda call: RowNumbers())
+define("place putmask copyto", within="numpy")(lambda call: to_array(call.run, first_argument(call)).forget())
 define("numpy.random.default_rng numpy.random.RandomState")(lambda call: External("numpy.random"))
 define("numpy.random.shuffle numpy.random.seed")(lambda call: None)
+
+
+@define("numpy.random.permutation", "x")
+def _permutation(call: Invocation) -> Value:
+    subject, written = call["x"], call.argument("x")
+    if isinstance(subject, Tensor):
+        return call.run.item(subject, RowNumbers())
+    is_count = isinstance(subject, Known | UnknownInteger) or (written and _COUNT.search(written.text))
+    return RowNumbers() if is_count else subject.vague()
 
 
 @define("torch.nn.Parameter torch.nn.parameter.Parameter tensorflow.Variable", "data")
@@ -144,8 +155,11 @@ def _random_integers(call: Invocation) -> Value:
 class Identity(Tensor):
     """`eye(n)`, whose rows are one-hot."""
 
+    def forget(self) -> None:
+        self.shape = ANY
+
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
-        if isinstance(index, Items):
+        if isinstance(index, Items) or self.shape == ANY or self.shape[0] != self.shape[1]:
             return Tensor()
         classes = shapes.width(self.shape, -1)
         return Tensor((*to_array(run, index).shape, classes), labels=Labels(LabelKind.ONE_HOT, node, "eye", classes))
@@ -161,8 +175,9 @@ def _where(call: Invocation) -> Value:
     if call.get("y") is None:
         return Unknown("it is a set of indices")
     condition = to_array(call.run, call["condition"])
+    tested = condition.labels if condition.tested else None
     if {call.literal(float, "x"), call.literal(float, "y")} == {0, 1}:
-        return Tensor(condition.shape, labels=condition.labels or Labels(LabelKind.IDS, call.node, "where", 2))
+        return Tensor(condition.shape, labels=tested or Labels(LabelKind.IDS, call.node, "where", 2))
     for name in ("x", "y"):
         call[name].glimpse(call.run)
     return Tensor(cause="it is put together by `where`")

@@ -61,6 +61,11 @@ def _stacked(count: int | None, rows: Sequence[Tensor]) -> Shape:
 
 
 def _labels_of_numbers(table: Sequence[Sequence[Value]], place: Node, flat: bool, counted: bool) -> Labels | None:
+    labels = _kind_of_numbers(table, place, flat, counted)
+    return labels and replace(labels, written="samples" if counted else "cases", is_sorted=True)
+
+
+def _kind_of_numbers(table: Sequence[Sequence[Value]], place: Node, flat: bool, counted: bool) -> Labels | None:
     rows = [[float(cell.value) for cell in row if isinstance(cell, Known)] for row in table]  # type: ignore[arg-type]
     numbers = {number for row in rows for number in row}
     reaches = min(numbers), max(numbers)
@@ -87,4 +92,4 @@ def combined_labels(parts: Sequence[Labels | None]) -> Labels | None:
     if first is None or len(known) < len(parts):
         return None
     classes = first.classes if all(part.classes == first.classes for part in known) else None
-    return replace(first, classes=classes)
+    return replace(first, classes=classes, is_sorted=True)

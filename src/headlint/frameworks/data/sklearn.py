@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from headlint.frameworks import shapes
-from headlint.frameworks.data.frames import Frame
 from headlint.frameworks.data.literals import to_array
+from headlint.frameworks.data.tables import Frame
+from headlint.frameworks.labelling import class_count
 from headlint.frameworks.layers import receiver, set_fields
 from headlint.frameworks.sizes import RowNumbers
 from headlint.frameworks.tensors import Tensor
@@ -34,18 +35,19 @@ class KnownLabels(NamedTuple):
     title: str
     classes: int | None = None
     reaches: tuple[float, float] | None = None
+    is_sorted: bool = False
 
     def at(self, call: Invocation) -> Labels:
         kind = LabelKind.CONTINUOUS if self.reaches else LabelKind.IDS
-        return Labels(kind, call.node, self.title, self.classes, self.reaches)
+        return Labels(kind, call.node, self.title, self.classes, self.reaches, is_sorted=self.is_sorted)
 
 
 DATA_SETS = {
-    "load_iris": KnownLabels("the iris data set", 3),
-    "load_wine": KnownLabels("the wine data set", 3),
+    "load_iris": KnownLabels("the iris data set", 3, is_sorted=True),
+    "load_wine": KnownLabels("the wine data set", 3, is_sorted=True),
     "load_digits": KnownLabels("the digits data set", 10),
     "load_breast_cancer": KnownLabels("the breast cancer data set", 2),
-    "fetch_olivetti_faces": KnownLabels("the Olivetti faces", 40),
+    "fetch_olivetti_faces": KnownLabels("the Olivetti faces", 40, is_sorted=True),
     "load_diabetes": KnownLabels("the diabetes data set", reaches=(25, 346)),
     "load_boston": KnownLabels("the Boston housing data set", reaches=(5, 50)),
     "fetch_california_housing": KnownLabels("the California housing data set", reaches=(0.15, 5)),
@@ -134,6 +136,21 @@ LIBRARY.library_class(_FOLDS, within="sklearn.model_selection").methods.define("
 Encoding = Callable[[Invocation, Instance, Tensor], Tensor]
 
 
+def _fit(call: Invocation) -> Value:
+    set_fields(call, {"fitted()": to_array(call.run, call["data"])})
+    return receiver(call)
+
+
+def _as_table(call: Invocation, data: Value) -> Tensor:
+    if isinstance(data, Frame):
+        return Tensor((None, None))
+    rows = [call.run.narrow(row) for row in call.run.items(data).values] if isinstance(data, ListValue) else []
+    array = to_array(call.run, data)
+    if rows and all(isinstance(row, ListValue) and literal(call.run.length(row), int) == 1 for row in rows):
+        return Tensor((None, 1), labels=array.labels)
+    return array
+
+
 def _encoder(names: str, parameters: str = "") -> Callable[[Encoding], Encoding]:
     def register(encode: Encoding) -> Encoding:
         def remember(call: Invocation) -> None:
@@ -142,38 +159,44 @@ def _encoder(names: str, parameters: str = "") -> Callable[[Encoding], Encoding]
 
         def transform(call: Invocation) -> Value:
             data = call.run.one(first_argument(call.without_receiver()))
-            return encode(call, receiver(call), to_array(call.run, data))
+            if call.node.func.text.endswith("fit_transform"):
+                set_fields(call, {"fitted()": _as_table(call, data)})
+            return encode(call, receiver(call), _as_table(call, data))
 
         for name in names.split():
             methods = LIBRARY.library_class(name, within="sklearn.preprocessing").methods
             methods.define("__init__")(remember)
-            methods.define("fit")(first_argument)
+            methods.define("fit", "self data")(_fit)
             methods.define("transform fit_transform")(transform)
         return encode
 
     return register
 
 
-def _class_count(data: Tensor) -> int | None:
-    return data.labels.classes if data.labels and data.labels.kind is LabelKind.IDS else None
+def _class_count(encoder: Instance) -> int | None:
+    """Of what the encoder was fitted on."""
+    fitted = encoder.fields.get("fitted()")
+    return class_count(fitted.labels) if isinstance(fitted, Tensor) else None
 
 
 @_encoder("LabelEncoder")
 def _label_encoder(call: Invocation, encoder: Instance, data: Tensor) -> Tensor:
-    return Tensor((None,), labels=Labels(LabelKind.IDS, call.node, "LabelEncoder", _class_count(data)))
+    return Tensor((None,), labels=Labels(LabelKind.IDS, call.node, "LabelEncoder", _class_count(encoder)))
 
 
 @_encoder("OneHotEncoder")
 def _one_hot_encoder(call: Invocation, encoder: Instance, data: Tensor) -> Tensor:
     if encoder.fields.keys() & {"drop", "categorical_features"} or (shapes.width(data.shape, 1) or 1) > 1:
         return Tensor((None, None))
-    classes = None if "categories" in encoder.fields else _class_count(data)
-    return Tensor((None, classes), labels=Labels(LabelKind.ONE_HOT, call.node, "OneHotEncoder", classes))
+    classes = None if "categories" in encoder.fields else _class_count(encoder)
+    labels = Labels(LabelKind.ONE_HOT, call.node, "OneHotEncoder", classes)
+    labels.may_be_multi_hot = data.shape[1:] == (None,)  # it may encode several columns
+    return Tensor((None, classes), labels=labels)
 
 
 @_encoder("LabelBinarizer")
 def _label_binarizer(call: Invocation, encoder: Instance, data: Tensor) -> Tensor:
-    classes = _class_count(data)
+    classes = _class_count(encoder)
     if classes is None:  # two classes give one column, and more give one each
         return Tensor((None, None), cause="LabelBinarizer's result depends on the number of classes")
     kind, columns = (LabelKind.IDS, 1) if classes == 2 else (LabelKind.ONE_HOT, classes)
@@ -196,7 +219,7 @@ def _scaled(call: Invocation, encoder: Instance, data: Tensor, reaches: tuple[fl
 
 @_encoder("StandardScaler RobustScaler")
 def _standard_scaler(call: Invocation, encoder: Instance, data: Tensor) -> Tensor:
-    return _scaled(call, encoder, data, None if encoder.fields.keys() - {"copy"} else (-1.0, 1.0))
+    return _scaled(call, encoder, data, None if encoder.fields.keys() - {"copy", "fitted()"} else (-1.0, 1.0))
 
 
 @_encoder("MinMaxScaler", "feature_range")
@@ -207,6 +230,9 @@ def _min_max_scaler(call: Invocation, encoder: Instance, data: Tensor) -> Tensor
     return _scaled(call, encoder, data, None if low is None or high is None else (low, high))
 
 
-LIBRARY.methods_of_unknowns.define("fit_resample", "self X y")(  # imbalanced-learn's samplers
-    lambda call: Items([_some_rows(call, call["X"]), _some_rows(call, call["y"])])
-)
+@LIBRARY.methods_of_unknowns.define("fit_resample", "self X y")
+def _resample(call: Invocation) -> Value:
+    """imbalanced-learn's samplers, which give two one-hot columns back as one."""
+    y = to_array(call.run, call["y"])
+    may_shrink = y.labels is not None and y.labels.kind is LabelKind.ONE_HOT and (y.labels.classes or 2) == 2
+    return Items([_some_rows(call, call["X"]), Tensor() if may_shrink else _some_rows(call, call["y"])])

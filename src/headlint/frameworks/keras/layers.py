@@ -17,6 +17,7 @@ from headlint.frameworks.layers import (
     project,
     projection,
     receiver,
+    set_fields,
     step_layer,
     training_flag,
     unchanged,
@@ -35,6 +36,14 @@ LAYER = LIBRARY.library_class("Layer", within="keras.layers")
 LAYERS = LayerTable(LAYER, "call", "keras.layers")
 LAYER.methods.define("__init__ build")(lambda call: None)
 LAYER.methods.define("add_weight")(lambda call: Weights(call.node, shape_from(call.run, call.get("shape") or Tensor())))
+
+
+@LAYER.methods.define("__setattr__", "self name")
+def _set_field(call: Invocation) -> None:
+    name = call.literal(str, "name") or ""
+    if name == "activation" and "transform()" in receiver(call).fields:
+        set_fields(call, {"transform()": Unknown("the layer's activation is replaced")})
+    set_fields(call, {name: call.positional[2]})
 
 
 @LAYER.methods.define("__call__")

@@ -13,10 +13,12 @@ from headlint.frameworks.tensors import Tensor
 from headlint.frameworks.traces import Trace
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue
+from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Descriptor, Instance
 from headlint.infer.stdlib import LIBRARY, duplicate
-from headlint.infer.values import TRUE, Unknown, Value, leaves
+from headlint.infer.values import NONE, TRUE, Unknown, Value, leaves
 from headlint.sites import StepKind
+from headlint.syntax.nodes import Expr
 
 MODEL = LIBRARY.library_class("Model", LAYER, within="keras")
 SEQUENTIAL = LIBRARY.library_class("Sequential", MODEL, within="keras")
@@ -91,6 +93,34 @@ def _outputs(call: Invocation) -> Value:
     return output if isinstance(output, Items | Unknown) else call.run.list_of([output])
 
 
+class SomeLayers(Value):
+    """One or more of a model's layers, and we do not know which."""
+
+    def __init__(self, model: Instance) -> None:
+        self.model = model
+
+    def vague(self) -> Unknown:
+        return Unknown("it is taken from inside another model")
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        return self
+
+    def elements(self, run: Interpreter) -> Value:
+        return run.some(self)
+
+    def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
+        if name == "pop":
+            self.set_attribute(run, "activation", NONE)
+        return self.vague()
+
+    def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:
+        if name == "activation":
+            changed = Unknown("one of the model's layers is changed")
+            run.store(self.model.fields, "layers" if self.model.is_a(SEQUENTIAL) else "output", changed)
+
+
+MODEL.methods.define("get_layer")(lambda call: SomeLayers(receiver(call)))
+MODEL.methods["layers"] = Descriptor("property", MODEL.methods["get_layer"])
 MODEL.methods["outputs"] = Descriptor("property", Builtin(_outputs))
 
 
@@ -122,4 +152,7 @@ LIBRARY.define("tensorflow.function")(lambda call: call.positional[0] if call.po
 
 
 MODEL.methods.define("save", "self filepath")(lambda call: save(call, call.get("filepath")))
+LIBRARY.define("save_model", "model filepath", "keras.models keras.saving")(
+    lambda call: save(call, call.get("filepath"))
+)
 LIBRARY.define("keras.load_model", "filepath")(lambda call: load(call, call.get("filepath")))

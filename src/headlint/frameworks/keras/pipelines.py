@@ -16,8 +16,7 @@ from headlint.syntax.nodes import Expr
 
 STAGES = Table()
 _KEEP_ELEMENTS = (
-    "cache prefetch shuffle repeat take skip shard with_options as_numpy_iterator ignore_errors concatenate "
-    "make_one_shot_iterator"
+    "cache prefetch shuffle repeat take skip shard with_options as_numpy_iterator ignore_errors make_one_shot_iterator"
 )
 
 
@@ -64,7 +63,7 @@ def _map(call: Invocation) -> Pipeline:
     return Pipeline(run.call(function, *(element.values if isinstance(element, Items) else [element])))
 
 
-STAGES.define("filter")(lambda call: Pipeline(subset_of(call.run, _element(call))))
+STAGES.define("filter concatenate")(lambda call: Pipeline(subset_of(call.run, _element(call))))
 STAGES.define("window")(lambda call: Pipeline(Pipeline(_element(call))) if _is_plain(call) else NONE.vague())
 STAGES.define("flat_map", "self map_func")(lambda call: Pipeline(call.run.items(_map(call).element).typical()))
 

@@ -37,6 +37,7 @@ class Compiled(Value):
         self.setting = setting(call, "loss")
         # The third parameter is `metrics` in Keras 2 and `loss_weights` in Keras 3, whose numbers name no metric.
         self.metrics = call.given("metrics")
+        self.weights = call.keywords.get("loss_weights")
         self.record = Compilation()
         self.probe = Tensor(BATCHED)  # the input with which we ask the model for its outputs
 
@@ -49,7 +50,10 @@ class Compiled(Value):
     def _meet_outputs(self, run: Interpreter, outputs: Value, labels: Value) -> None:
         named: Sequence[tuple[object, Value]] = [(None, outputs)]
         if isinstance(outputs, DictValue):
-            named = list(outputs.entries.items())
+            is_listed = isinstance(run.one(self.loss), Items | ListValue)  # Keras 2 and 3 pair these differently
+            named = (
+                [(None, outputs.vague())] if is_listed and len(outputs.entries) > 1 else list(outputs.entries.items())
+            )
         elif isinstance(outputs, Items | ListValue):
             items = run.items(outputs)
             named = [(None, output) for output in items.values]
@@ -70,7 +74,8 @@ class Compiled(Value):
             is_structure = isinstance(target, Items | ListValue | DictValue)
             target = run.one(_part(run, target, index, name, count)) if is_structure else target.vague()
         metrics = metrics_for(run, self.metrics, index, name, count)
-        if isinstance(loss, Known) and loss.value is None:
+        weight = run.one(_part(run, run.one(self.weights), index, name, count)) if self.weights else None
+        if (isinstance(loss, Known) and loss.value is None) or literal(weight, float) == 0:
             return
         mark = len(run.events)
         result = run.call(self._callable(run, loss), to_array(run, target), as_output(output))
@@ -131,9 +136,9 @@ class Checkpoint(Value):
 LIBRARY.define("keras.callbacks.ModelCheckpoint", "filepath")(lambda call: Checkpoint(call.get("filepath")))
 
 
-def _own_step(model: Value) -> Function | None:
-    step = model.type.find("train_step") if isinstance(model, Instance) else None
-    return step if isinstance(step, Function) else None
+def _own(model: Value, method: str) -> Function | None:
+    found = model.type.find(method) if isinstance(model, Instance) else None
+    return found if isinstance(found, Function) else None
 
 
 def _compile(call: Invocation) -> Value:
@@ -147,7 +152,9 @@ def _compile(call: Invocation) -> Value:
         if isinstance(previous, Compiled):
             previous.record.superseded = True
     run.set_attribute(model, "compiled()", compiled)
-    if _own_step(model):
+    if _own(model, "train_step"):
+        compiled.metrics = None  # which it may feed with anything
+    if _own(model, "train_step") or _own(model, "compute_loss"):
         return NONE
     outputs = run.call(model, compiled.probe)
     for event in compiled.meet(run, outputs, Unknown(_NO_FIT)):
@@ -159,8 +166,11 @@ def _train(run: Interpreter, model: Value, x: Value, y: Value | None, split: Spl
     def with_compiled(compiled: Value) -> None:
         data = Items([x, y]) if y else run.items(x).typical()
         mark = len(run.events)
-        if step := _own_step(model):
+        if step := _own(model, "train_step"):
             run.call(step, model, data)
+        elif compute_loss := _own(model, "compute_loss"):
+            labels = run.split(data, lambda batch: _labels_in(run, batch))
+            run.call(compute_loss, model, Tensor(BATCHED), labels, run.call(model, Tensor(BATCHED)))
         elif isinstance(compiled, Compiled):
             labels = run.split(data, lambda batch: _labels_in(run, batch))
             compiled.meet(run, run.call(model, compiled.probe), labels)
@@ -208,7 +218,9 @@ def _compute_loss(call: Invocation) -> Value:
 def predict(call: Invocation) -> Value:
     model = call.run.one(first_argument(call))
     compiled = call.run.narrow(call.run.attribute(model, "compiled()"))
-    outputs = call.run.call(model, compiled.probe if isinstance(compiled, Compiled) else Tensor(BATCHED))
+    probe = compiled.probe if isinstance(compiled, Compiled) else Tensor(BATCHED)
+    step = _own(model, "predict_step")
+    outputs = call.run.call(step, model, probe) if step else call.run.call(model, probe)
     given = call.run.narrow(first_argument(call.without_receiver()))
     return call.run.split(outputs, _for_one_sample) if as_tensor(given).shape[:1] == (1,) else outputs
 

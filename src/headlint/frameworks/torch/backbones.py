@@ -18,9 +18,9 @@ from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.constants import Const
 from headlint.infer.containers import Items
 from headlint.infer.dicts import DictValue
-from headlint.infer.objects import Class, Instance
+from headlint.infer.objects import FOREIGN, Class, Instance
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Unknown, Value, leaves
+from headlint.infer.values import TRUE, Unknown, Value, leaves
 
 LIBRARY.packages |= {"timm", "segmentation_models_pytorch", "efficientnet_pytorch", "pretrainedmodels"}
 
@@ -41,9 +41,11 @@ TORCHVISION = {
     "swin": Architecture("head"),
 }
 # Where the architecture is not known, whichever of these the project replaces is taken to be the head.
-_HEAD_NAMES = ("fc", "classifier", "head", "heads", "_fc", "last_linear")
+_HEAD_NAMES = ("fc", "classifier", "head", "heads", "_fc", "last_linear", "classif")
+_BODY_NAMES = ("conv", "bn", "layer", "features", "stem", "maxpool", "avgpool", "global_pool", "patch_embed", "name")
+_REPLACED = "the pretrained network's head may be replaced in a way that is not followed"
 
-BACKBONE = Class("a pretrained network", [MODULE])
+BACKBONE = Class("a pretrained network", [MODULE, FOREIGN])  # of a class that is not known
 _PART = Class("a pretrained network's last layer", [MODULE])
 
 
@@ -61,18 +63,53 @@ def _part(call: Invocation, layer: Projection | None) -> Instance:
             return Tensor(x.shape, cause="it ends in a pretrained network's features")
         return project(use.run, layer, shapes.with_last(x.shape, layer.units))
 
-    part = Instance(call.run, _PART)
-    part.fields.update({"forward": Builtin(forward), "out_features": size_value(layer.units if layer else None)})
+    part = head_part(call, Builtin(forward))
+    part.fields["out_features"] = size_value(layer.units if layer else None)
     return part
 
 
 @_PART.methods.define("__setattr__ __setitem__ add_module", "self name value")
 def _replace_inside(call: Invocation) -> None:
     """`model.head.fc = ...` replaces the head of a network whose layout we do not know."""
-    if call.literal(str, "name") in (None, "fc", "head") and any(
-        one.is_a(MODULE) for one in leaves(call.positional[2])
+    name, value = call.literal(str, "name"), call.positional[2]
+    if (
+        name in (None, "fc", "head", "linear", "out_proj")
+        and _is_module(value)
+        and "is_several()" not in receiver(call).fields
     ):
-        call.run.store(receiver(call).fields, "forward", call.positional[2])
+        set_fields(call, {"forward": value})
+    elif _is_module(value) or name in ("weight", "out_features"):
+        set_fields(call, {"forward": Unknown(_REPLACED)})
+
+
+def _is_module(value: Value) -> bool:
+    return any(one.is_a(MODULE) for one in leaves(value))
+
+
+@BACKBONE.methods.define("__setattr__", "self name value")
+def _set_part(call: Invocation) -> None:
+    name, value = call.literal(str, "name") or "", call.positional[2]
+    # Where the layout is known, a part of another name is simply never called.
+    is_known = bool({name, "attribute()"} & receiver(call).fields.keys()) or name.startswith(_BODY_NAMES)
+    if not is_known and (_is_module(value) or isinstance(value, Unknown)):
+        _doubt_head(call)
+    set_fields(call, {name: value})
+
+
+@BACKBONE.methods.define("__escape__")
+def _doubt_head(call: Invocation) -> None:
+    """The head that the network came with may have been replaced. One that the project gave it stands."""
+    parts = [part for part in receiver(call).fields.values() if isinstance(part, Instance)]
+    for last in (part.fields.get("head", part) for part in parts):
+        if isinstance(last, Instance) and last.type is _PART and isinstance(last.fields["forward"], Builtin):
+            call.run.store(last.fields, "forward", Unknown(_REPLACED))
+
+
+def head_part(call: Invocation, forward: Builtin) -> Instance:
+    """A ready-made network's last layer, which the project may replace or reach into."""
+    part = Instance(call.run, _PART)
+    part.fields["forward"] = forward
+    return part
 
 
 _PART.methods.define("__getitem__")(first_argument)
@@ -203,7 +240,8 @@ def _segmentation_model(call: Invocation) -> Value:
         return apply_step(use.run, scores, step, 1)
 
     network = Instance(call.run, _SEGMENTER, call.node)
-    network.fields["segmentation_head"] = Builtin(forward)
+    network.fields["segmentation_head"] = head = head_part(call, Builtin(forward))
+    head.fields["is_several()"] = TRUE  # a convolution, an upsampling and an activation
     return network
 
 

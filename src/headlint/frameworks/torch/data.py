@@ -6,11 +6,11 @@ from headlint.frameworks.data.batches import batch_of, classes_in_folder, sample
 from headlint.frameworks.data.sklearn import KnownLabels
 from headlint.frameworks.layers import receiver, set_fields
 from headlint.frameworks.tensors import Tensor
-from headlint.infer.calls import Builtin, Invocation, first_argument
-from headlint.infer.containers import Items, ListValue
+from headlint.infer.calls import Builtin, Invocation, first_argument, literal
+from headlint.infer.containers import Items, ListValue, Span
 from headlint.infer.objects import Instance
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Known, Unknown, Value
+from headlint.infer.values import Known, Unknown, UnknownInteger, Value
 from headlint.sites import LabelKind, Labels
 
 DATASET = LIBRARY.library_class("Dataset IterableDataset", within="torch.utils.data")
@@ -18,7 +18,18 @@ DATASET.methods.define("__init__")(lambda call: None)
 
 # A library's data set, whose samples are all like the one in its field.
 _ALIKE = LIBRARY.library_class("TensorDataset", DATASET, within="torch.utils.data")
-_ALIKE.methods.define("__getitem__")(lambda call: call.run.attribute(receiver(call), "sample()"))
+_LABEL_FIELDS = ("targets", "labels", "samples", "imgs", "data")
+
+
+@_ALIKE.methods.define("__getitem__", "self index")
+def _get_sample(call: Invocation) -> Value:
+    sample, index = call.run.attribute(receiver(call), "sample()"), call["index"]
+    if isinstance(index, Span) or literal(index, slice) is not None:
+        return batch_of(call.run, sample)
+    is_any_index = isinstance(index, UnknownInteger | Known)
+    return sample if is_any_index or isinstance(sample, Unknown) else subset_of(call.run, sample)
+
+
 _ALIKE.methods.define("__init__")(
     lambda call: call.run.set_attribute(
         receiver(call), "sample()", sample_of(call.run, call.rest or Items(call.positional[1:]))
@@ -59,13 +70,17 @@ def _labelled_images(call: Invocation, labels: Labels) -> None:
     run.set_attribute(receiver(call), "sample()", Items([Tensor(), run.call(transform, label) if transform else label]))
     name = Unknown("it is the name of a class")
     names = Items([name] * labels.classes) if labels.classes else run.some(name)
+    for field in ("targets", "labels", "samples", "imgs"):  # writing to these changes the labels
+        run.store(receiver(call).fields, field, all_labels := Tensor((None, ...)))
+        all_labels.base = label
     run.store(receiver(call).fields, "classes", ListValue(run, names))
 
 
 def _set_field(call: Invocation) -> None:
     """Writing to a data set's labels or samples may change what it yields."""
     dataset, name = receiver(call), call.literal(str, "name")
-    if name not in ("sample()", "transform") and "sample()" in dataset.fields and dataset.type.scope is None:
+    changes_labels = name in _LABEL_FIELDS if dataset.type.scope else name not in ("sample()", "transform")
+    if changes_labels and "sample()" in dataset.fields:
         call.run.store(dataset.fields, "sample()", Unknown(f"the data set's `{name}` is replaced"))
     call.run.store(dataset.fields, name, call.positional[2])
 
@@ -81,7 +96,8 @@ for _name, _known in DATA_SETS.items():
 
 
 def _new_image_folder(call: Invocation) -> None:
-    counted = classes_in_folder(call, call.get("root"))
+    is_subclass = receiver(call).type.scope is not None  # which may find its classes in another way
+    counted = None if is_subclass else classes_in_folder(call, call.get("root"))
     classes = counted.number if counted else None
     _labelled_images(call, Labels(LabelKind.IDS, call.node, "ImageFolder", classes, counted=counted))
 

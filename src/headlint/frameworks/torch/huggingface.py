@@ -8,6 +8,7 @@ from headlint.frameworks.keras.models import functional_model
 from headlint.frameworks.layers import project, projection, receiver, set_fields
 from headlint.frameworks.observations import LossKind, SiteEvent
 from headlint.frameworks.tensors import Cost, Tensor
+from headlint.frameworks.torch.backbones import head_part
 from headlint.frameworks.torch.losses import CROSS_ENTROPY
 from headlint.frameworks.torch.modules import MODULE
 from headlint.infer.calls import Builtin, Invocation, literal
@@ -23,6 +24,7 @@ from headlint.syntax.nodes import Expr
 LIBRARY.packages.add("transformers")
 LIBRARY.constructors.add("from_pretrained")
 
+_HEAD_NAMES = ("classifier", "score", "logits_proj", "lm_head")
 CLASSIFIER = Class("a Hugging Face classifier", [MODULE])
 _LOSSES = {
     "single_label_classification": CROSS_ENTROPY,
@@ -46,6 +48,13 @@ class Output(Items):
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
         name = literal(index, str)
         return super().item(run, index, node) if name is None else self.members.get(name) or self.vague()
+
+    def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:
+        if isinstance(member := self.members.get(name), Tensor):
+            member.forget()
+
+    def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
+        self.set_attribute(run, literal(index, str) or "", value)
 
     def merge(self, other: Value, condition: Condition) -> Value | None:
         return None
@@ -75,10 +84,12 @@ def _from_pretrained(call: Invocation) -> Value:
 
     def forward(use: Invocation) -> Value:
         run = use.run
-        logits = run.one(run.call_method(model, "classifier", Tensor(shape)))
+        is_retyped = literal(run.narrow(run.attribute(config, "problem_type")), str) is not None
+        own = (part for name in _HEAD_NAMES if (part := run.one(model.fields[name])) is not head)
+        logits = run.one(run.call(next(own, head), Tensor(shape)))
         if "labels" not in use.keywords and not use.open:
             return Output(logits=logits)
-        if isinstance(logits, Tensor):
+        if isinstance(logits, Tensor) and not is_retyped:
             labels = to_array(run, use["labels"])
             flat = logits.reshaped((None, shapes.dim(logits.shape, -1)), -1)
             run.events.append(SiteEvent(run, "torch", use.node, flat, loss, labels))
@@ -86,7 +97,11 @@ def _from_pretrained(call: Invocation) -> Value:
             loss=Cost("it is the value of a loss"), logits=logits
         )
 
-    model.fields.update(forward=Builtin(forward), classifier=Builtin(lambda use: project(use.run, layer, shape)))
+    head, config = (
+        head_part(call, Builtin(lambda use: project(use.run, layer, shape))),
+        Unknown("it is the model's config"),
+    )
+    model.fields.update(dict.fromkeys(_HEAD_NAMES, head), forward=Builtin(forward), config=config)
     return model
 
 

@@ -185,11 +185,17 @@ _RECURRENT = "it ends in a recurrent layer"
 @LAYERS.define("LSTM GRU RNN")
 def _recurrent(call: Invocation) -> Transform:
     def transform(use: Invocation, x: Tensor) -> Value:
-        shape: Shape = (None, None) if shapes.rank(x.shape) == 2 else (None, None, None)
+        is_batched = (shapes.rank(x.shape) or 0) > 2 or x.shape[:1] == (shapes.BATCH,) or "batch_first" in call.keywords
+        shape: Shape = (None, None) if shapes.rank(x.shape) == 2 else (None if is_batched else ..., None, None)
         output, state = Tensor(shape, cause=_RECURRENT), Tensor(shape, cause=_RECURRENT)
         return Items([output, Items([state, state]) if class_name(call) == "LSTM" else state])
 
     return transform
+
+
+@LAYERS.define("MultiheadAttention")
+def _attention(call: Invocation) -> Transform:
+    return lambda use, x: Items([Tensor((None, None, None), cause="it ends in an attention layer"), Tensor()])
 
 
 @LAYERS.define("TransformerEncoder TransformerEncoderLayer TransformerDecoder TransformerDecoderLayer Transformer")

@@ -12,11 +12,12 @@ from headlint.infer.dicts import DictValue, new_dict
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Descriptor, Instance
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Unknown, UnknownInteger, Value, leaves
+from headlint.infer.values import ABSENT, FALSE, Unknown, UnknownInteger, Value, leaves
+from headlint.syntax.nodes import Expr
 
 MODULE = LIBRARY.library_class("Module", within="torch.nn")
 LIBRARY.bases_by_method["forward"] = MODULE
-_RETURN_SELF = "to cuda cpu float double half bfloat16 type train eval requires_grad_ apply share_memory to_empty"
+_RETURN_SELF = "to cuda cpu float double half bfloat16 type requires_grad_ apply share_memory to_empty"
 
 MODULE.methods.define("__init__ zero_grad load_state_dict")(lambda call: None)
 MODULE.methods.define(_RETURN_SELF)(first_argument)
@@ -24,7 +25,7 @@ LIBRARY.methods_of_unknowns.define("to cuda cpu")(first_argument)
 MODULE.methods.define("parameters named_parameters children named_children modules named_modules state_dict")(
     lambda call: Unknown("it is taken from inside another model")
 )
-MODULE.methods["training"] = Descriptor("property", Builtin(lambda call: training_flag(call.run)))
+MODULE.methods["training"] = Descriptor("property", Builtin(lambda call: _mode(call.run, receiver(call))))
 MODULE.methods["module"] = Descriptor("property", Builtin(first_argument))  # as if wrapped by DataParallel
 
 LIBRARY.define("DataParallel DistributedDataParallel", within="torch.nn torch_geometric.nn")(first_argument)
@@ -37,10 +38,46 @@ LIBRARY.define("torch.save", "obj f")(lambda call: save(call, call.get("f")))
 LIBRARY.define("torch.load", "f")(lambda call: load(call, call.get("f")))
 
 
+def _mode(run: Interpreter, module: Instance) -> Value:
+    """As the module's own `eval()` or `train()` left it, or else the mode of the module that calls it."""
+    inherited = run.notes.get("mode") or training_flag(run)
+    return run.split(module.fields.get("mode()", ABSENT), lambda own: inherited if own is ABSENT else own)
+
+
+@MODULE.methods.define("train eval", "self mode")
+def _set_mode(call: Invocation) -> Value:
+    is_eval = call.node.func.text.endswith("eval") or call.literal(bool, "mode") is False
+    set_fields(call, {"mode()": FALSE if is_eval else ABSENT})
+    return first_argument(call)
+
+
+class Children(Value):
+    """A module's `_modules`."""
+
+    def __init__(self, module: Instance) -> None:
+        self.module = module
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        if (name := literal(index, str)) is None:
+            return self.vague()
+        return run.item(self.module, Const(int(name))) if name.isdigit() else run.attribute(self.module, name)
+
+    def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
+        run.call_method(self.module, "add_module", index, value)
+
+
+MODULE.methods["_modules"] = Descriptor("property", Builtin(lambda call: Children(receiver(call))))
+
+
 @MODULE.methods.define("__call__")
 def _call_module(call: Invocation) -> Value:
-    run = call.run
-    result = run.invoke(run.attribute(receiver(call), "forward"), call.without_receiver())
+    run, outer = call.run, call.run.notes.get("mode") or training_flag(call.run)
+    if "mode()" in receiver(call).fields:
+        run.notes["mode"] = _mode(run, receiver(call))
+    try:
+        result = run.invoke(run.attribute(receiver(call), "forward"), call.without_receiver())
+    finally:
+        run.notes["mode"] = outer
     is_inner = not call.written or any(getattr(frame, "name", "") == "forward" for frame in run.frames)
     return result if is_inner else run.split(result, as_output)
 

@@ -20,7 +20,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
             if units != 1 or (head.axis is None and head.rank != 1 and site.framework == "torch"):
                 continue
             problem = f"the last layer has a single unit, but {labels_are(labels)}, with a column for each class"
-        elif (labels.classes or 0) > 2:
+        elif (labels.classes or 0) > 2 + evidence.may_lack_a_class(labels, site):
             problem = (
                 f"{loss.name} tells two classes apart, but the labels have {labels.classes} "
                 f"(from {count_evidence(labels)})"

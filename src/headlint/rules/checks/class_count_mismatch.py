@@ -26,7 +26,10 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         labels = max(ids, key=lambda each: each.classes or 0)
         if labels.classes and labels.classes < units and not any(x.classes for x in ids if x.split == "training"):
             return
-        if labels.classes and labels.classes > 1 and not 0 <= units - labels.classes <= 1:
+        if labels.written == "samples" and (labels.classes or 0) < units:
+            return
+        fewest = -1 if evidence.may_lack_a_class(labels, site) else 0
+        if labels.classes and labels.classes > 1 and not fewest <= units - labels.classes <= 1:
             fault = _mismatch(head, units, labels, "class")
             yield fault._replace(severity="warning") if units > labels.classes else fault
 

@@ -9,6 +9,8 @@ from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are
 from headlint.sites import Family, LabelKind, TrainingSite
 
+_NOISE = 0.3  # GANs blur their labels on purpose, as far as this beyond 0 and 1
+
 
 def check(site: TrainingSite) -> Iterator[Fault]:
     if (loss := site.loss) is None:
@@ -19,7 +21,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
             problem = f"{loss.name} takes integer class ids, but {labels_are(labels)}"
             alternative = "pass whole class ids if the model is a classifier"
             is_regressor = evidence.class_units(site) == 1
-        elif loss.family is Family.BINARY and evidence.outlier(labels, 0, 1) is not None:
+        elif loss.family is Family.BINARY and evidence.outlier(labels, -_NOISE, 1 + _NOISE) is not None:
             problem = (
                 f"{loss.name} takes targets between 0 and 1, but these go outside that range (from {labels.evidence})"
             )
