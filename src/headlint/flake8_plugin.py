@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from argparse import Namespace
 from collections.abc import Iterator
@@ -50,8 +51,13 @@ class Plugin:
         if Plugin._text_held > _MOST_TEXT_HELD:
             Plugin._workspace, Plugin._text_held = Workspace(), 0
         Plugin._text_held += len(self._text)
+        was_collecting = gc.isenabled()
+        gc.disable()  # parsing makes objects by the million, and nearly all are freed at once
         try:
             Plugin._workspace.overlay(self._path, self._text)
             return Plugin._workspace.check(self._path)
         except Exception as error:  # which would end flake8's whole run
             return FileReport(str(self._path), crash=repr(error))
+        finally:
+            if was_collecting:
+                gc.enable()

@@ -61,7 +61,6 @@ class Step:
     axis: Setting | None = None
     over: Literal["classes", "batch", "other"] | None = None  # None if unknown
     width: int | None = None  # of the axis that it normalises
-    is_over_first: bool = False  # which is the batch, if there proves to be a second axis
     is_guessed: bool = False  # those two hold only if the tensor, whose rank is not known, has no third axis
 
     @property

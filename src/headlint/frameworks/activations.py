@@ -58,6 +58,8 @@ def apply_step(run: Interpreter, tensor: Tensor, step: Step, axis: Axis = -1) ->
             return Tensor(tensor.shape, cause=tensor.cause)
         trace = Trace(None, run.assumed, axis if isinstance(axis, int) and axis < 0 else None)
     result = Tensor(tensor.shape, trace._replace(steps=(*trace.steps[-5:], step)), cause=tensor.cause)
+    if axis == 0 and step.over is None and step.kind is not StepKind.HIDDEN and tensor.class_axis == -1:
+        result.over_first = step
     if (place := step.applied or (step.built if step.kind is not StepKind.HIDDEN else None)) and step.is_activation:
         result.note_use(run, UseKind.ACTIVATION, place)
     return result
@@ -75,7 +77,7 @@ def _over_axis(step: Step, tensor: Tensor, axis: Axis) -> Step:
     if is_first and position != classes:
         has_classes = rank is not None and rank > 1 and shapes.dim(shape, classes) != 1 and classes is not None
         is_batch = has_classes or (shapes.leading(shape) == shapes.BATCH and len(shape) > 1 and not tensor.is_squeezed)
-        return replace(step, over="batch" if is_batch else None, is_over_first=classes == -1 and rank is None)
+        return replace(step, over="batch" if is_batch else None)
     width = shapes.width(shape, position)
     if position == classes is not None or (classes is None and position == -1 and not tensor.is_squeezed):
         is_guessed = axis > 0 and rank is None and width == 1

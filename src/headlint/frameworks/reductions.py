@@ -34,8 +34,8 @@ def _reduced(call: Invocation, tensor: Tensor) -> tuple[shapes.Shape, bool | Non
 @operation("argmax", "dim keepdim")
 def _argmax(call: Invocation, tensor: Tensor) -> Value:
     shape, over_classes = _reduced(call, scores := tensor.decides or tensor)
-    if axis_of(call) == 1 and scores.trace and scores.trace.steps and scores.trace.steps[-1].is_over_first:
-        scores.trace.steps[-1].over = "batch"
+    if axis_of(call) == 1 and tensor.over_first:
+        tensor.over_first.over = "batch"
     is_use = over_classes or (over_classes is None and _is_one_sample(call, scores))
     use = scores.note_use(call.run, UseKind.ARGMAX, call.node) if is_use else None
     labels = tensor.labels

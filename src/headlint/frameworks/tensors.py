@@ -18,7 +18,7 @@ from headlint.infer.interpreter import Event, Interpreter
 from headlint.infer.objects import Class
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Condition, Known, Unknown, Value
-from headlint.sites import LabelKind, Labels, UseKind
+from headlint.sites import LabelKind, Labels, Step, UseKind
 from headlint.syntax.nodes import Call, Expr
 
 METHODS = Table()
@@ -66,6 +66,7 @@ class Tensor(Value):
     base: Tensor | None = None  # the tensor that it is a view of
     tested: Tensor | None = None  # the data that it is a comparison of
     argmax: UseEvent | None = None  # that it is the result of
+    over_first: Step | None = None  # the softmax that gave it, over the batch if there proves to be a second axis
     decides: Tensor | None = None  # the output that it is a yes or a no for
     formula: formulas.Formula | None = None  # the hand-written loss that it may be a part of
 

@@ -31,6 +31,7 @@ class Program:
     def __init__(self, project: Project, entry: Path, library: Library) -> None:
         self.run = Interpreter(project, entry, library)
         self.scope = new_scope(entry, "__main__")
+        self._names_a_loss = False
         self._mentions: Counter[str] = Counter()
         self._assignments: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)  # their cells and offsets
 
@@ -40,6 +41,7 @@ class Program:
         for match in _GLOBAL_ASSIGNMENT.finditer(source.text):
             if match[1] not in IDENTIFIER.findall(match[2]):  # not `model = model.cuda()`
                 self._assignments[match[1]].append((source.cell or 0, match.start()))
+        self._names_a_loss |= TRAINING.occur_in(source.text)
         self._mentions.update(_CALLED_NAME.findall(source.text))
         self.run.run_top_level(self.run.modules.project.parsed(source).body, self.scope)
 
@@ -68,7 +70,7 @@ class Program:
 
     def _visit_within_budget(self, function: Function) -> None:
         # Costly functions tend to come together, since they call the same code.
-        steps = STEPS_PER_VISIT // 2 ** min(len(self.run.abandoned), 4)
+        steps = STEPS_PER_VISIT // 2 ** min(len(self.run.abandoned) + (0 if self._names_a_loss else 2), 4)
         steps = STEPS_PER_STATEMENT if TRAINING.occur_in(function.node.text) else steps
         self.run.within_budget(function.node, partial(self._visit, function), steps)
 
