@@ -38,8 +38,10 @@ def mixed(a: Labels | None, b: Labels | None, operator: str) -> Labels | None:
     return replace(a, reaches=None) if a and is_continuous else None
 
 
-def any_subset(labels: Labels) -> Labels:
+def any_subset(labels: Labels) -> Labels | None:
     """What still holds of labels after some rows are picked, perhaps by their class."""
+    if labels.kind is LabelKind.IDS and labels.reaches:
+        return None  # whole numbers, which only their range showed to be quantities or not
     is_counted_by_values = labels.kind is LabelKind.IDS and labels.classes != 2
     return replace(labels, classes=None if is_counted_by_values else labels.classes, reaches=None)
 

@@ -217,6 +217,6 @@ def _labels_of(target: Tensor, head: Head | None, loss: Loss | None) -> Labels |
             return replace(labels, kind=LabelKind.MULTI_HOT, classes=columns, reaches=None)
         if family is not Family.ONE_HOT or labels.classes == 2 or (columns and not labels.classes):
             return None
-    if family is Family.REGRESSION and labels.classes is None and (labels.reaches or labels.written):
+    if family is Family.REGRESSION and labels.classes is None and labels.reaches:
         return replace(labels, kind=LabelKind.CONTINUOUS)
     return labels
