@@ -6,6 +6,7 @@ import gc
 import os
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
 
@@ -16,7 +17,26 @@ from headlint.report.text import printable
 from headlint.workspace import Workspace
 
 INTERNAL_ERROR = "HL900"
+_MANY_OBJECTS = 2_000
+_MOST_FROZEN = 1_000_000  # after which one collection frees what is garbage by now
 _MOST_TEXT_HELD = 8_000_000  # characters that flake8 has handed over, after which the workspace starts afresh
+
+
+@contextmanager
+def _spare_the_collector() -> Iterator[None]:
+    """flake8 collects garbage often, and would go through all that parsing has made each time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if gc.get_count()[0] > _MANY_OBJECTS:
+            gc.freeze()
+            if gc.get_freeze_count() > _MOST_FROZEN:
+                gc.unfreeze()
+                gc.collect()
+        if was_collecting:
+            gc.enable()
 
 
 class Plugin:
@@ -47,17 +67,13 @@ class Plugin:
             advice = "run `headlint check` on it to see what to put in a bug report"
             yield 1, 0, f"{INTERNAL_ERROR} a bug in headlint left this file unchecked ({cause}); {advice}", Plugin
 
+    @_spare_the_collector()
     def _check(self) -> FileReport:
         if Plugin._text_held > _MOST_TEXT_HELD:
             Plugin._workspace, Plugin._text_held = Workspace(), 0
         Plugin._text_held += len(self._text)
-        was_collecting = gc.isenabled()
-        gc.disable()  # parsing makes objects by the million, and nearly all are freed at once
         try:
             Plugin._workspace.overlay(self._path, self._text)
             return Plugin._workspace.check(self._path)
         except Exception as error:  # which would end flake8's whole run
             return FileReport(str(self._path), crash=repr(error))
-        finally:
-            if was_collecting:
-                gc.enable()
