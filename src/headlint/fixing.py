@@ -193,12 +193,7 @@ class _Fixer:
         return self._workspace.project(path).document(path).sources
 
     def _count_problems(self, paths: Iterable[Path]) -> int:
-        total = 0
-        for path in paths:
-            project = self._workspace.project(path)
-            document = project.document(path)
-            total += len(document.problems) + sum(len(project.parsed(source).problems) for source in document.sources)
-        return total
+        return sum(len(self._workspace.project(path).problems(path)) for path in paths)
 
     def _join(self, files: set[Path]) -> None:
         joined = files.union(*(group for group in self._groups if group & files))

@@ -134,7 +134,7 @@ def _unique(call: Invocation, tensor: Tensor) -> Value:
 def one_hot(call: Invocation, tensor: Tensor) -> Value:
     classes = call.literal(int, "num_classes", "depth", default=class_count(tensor.labels))
     classes = None if classes == -1 else classes
-    name = call.callee.rpartition(".")[2]
+    name = call.function_name
     shape = tensor.shape
     if name == "to_categorical" and len(shape) > 1 and shape[-1] == 1:
         shape = shape[:-1]

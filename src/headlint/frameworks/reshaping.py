@@ -128,11 +128,9 @@ def _squeeze(call: Invocation, tensor: Tensor) -> Value:
     old = shapes.likely(tensor.shape, axis or 0)
     if given is None:
         result = rearranged(tensor, old, [index for index, dim in enumerate(old) if dim != 1])
-        if (
-            None in old and ... not in result.shape and (len(result.shape) > 1 or not result.is_squeezed)
-        ):  # those axes may go too
-            result.shape = (..., result.shape[-1]) if result.class_axis == -1 else ANY
-        elif result.trace and not result.is_squeezed and result.shape[:1] == (BATCH,):  # a batch of one goes too
+        unknown_may_go = None in old and ... not in result.shape and (len(result.shape) > 1 or not result.is_squeezed)
+        batch_may_go = result.trace and not result.is_squeezed and result.shape[:1] == (BATCH,)  # if it is of one
+        if unknown_may_go or batch_may_go:
             result.shape = (..., result.shape[-1]) if result.class_axis == -1 else ANY
         return result
     if axis is None or not -len(old) <= axis < len(old):
@@ -186,7 +184,7 @@ def _transpose(call: Invocation, tensor: Tensor) -> Value:
 
 @operation("cat concat concatenate stack vstack hstack column_stack", "dim")
 def _join(call: Invocation, _: Tensor) -> Value:
-    run, name = call.run, call.callee.rpartition(".")[2]
+    run, name = call.run, call.function_name
     items = run.items(first_argument(call))
     parts = [part for value in items.values if not (part := to_array(run, run.narrow(value))).is_empty]
     axis = axis_of(call) if call.get("dim", "axis") else -1 if "keras.backend" in call.callee else 0

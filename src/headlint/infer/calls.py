@@ -44,6 +44,11 @@ class Invocation:
         unbound.receivers -= 1
         return unbound
 
+    @property
+    def function_name(self) -> str:
+        """The callee's name without its module."""
+        return self.callee.rpartition(".")[2]
+
     def with_arguments(self, positional: list[Value], keywords: dict[str, Value]) -> Invocation:
         changed = Invocation(self.run, self.node, positional, keywords, self.written)
         changed.open, changed.rest, changed.receivers = self.open, self.rest, self.receivers

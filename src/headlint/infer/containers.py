@@ -32,6 +32,10 @@ class Span(Value):
     """A slice whose bounds are not all known. A known one is a Const."""
 
 
+def is_slice(index: Value) -> bool:
+    return isinstance(index, Span) or literal(index, slice) is not None
+
+
 class Items(Value):
     """A tuple, or a list's contents at one moment. An item may be ABSENT on some paths.
 
@@ -213,7 +217,7 @@ class ListValue(Value):
 
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
         found = self.items(run).item(run, index, node)
-        sliced = isinstance(index, Span) or literal(index, slice) is not None
+        sliced = is_slice(index)
         return ListValue(run, found) if sliced and isinstance(found, Items) else found
 
     def set_item(self, run: Interpreter, index: Value, value: Value) -> None:

@@ -51,9 +51,7 @@ def _continuous(call: Invocation, shape: Shape, low: float | None, high: float |
     if not shape:
         return Unknown("it is a random number")
     reaches = None if low is None or high is None else (low, high)
-    return Tensor(
-        shape, labels=Labels(LabelKind.CONTINUOUS, call.node, call.callee.rpartition(".")[2], reaches=reaches)
-    )
+    return Tensor(shape, labels=Labels(LabelKind.CONTINUOUS, call.node, call.function_name, reaches=reaches))
 
 
 @define("numpy.zeros numpy.ones numpy.empty numpy.full torch.full tensorflow.zeros tensorflow.ones", "shape")
@@ -62,7 +60,7 @@ def _filled(call: Invocation) -> Value:
 
 
 def _fill_value(call: Invocation) -> float | None:
-    return {"zeros": 0.0, "ones": 1.0}.get(call.callee.rpartition(".")[2].removesuffix("_like"))
+    return {"zeros": 0.0, "ones": 1.0}.get(call.function_name.removesuffix("_like"))
 
 
 @define("zeros ones empty", "size", within="torch")

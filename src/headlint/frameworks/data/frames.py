@@ -11,7 +11,7 @@ from headlint.frameworks.labelling import class_count
 from headlint.frameworks.sizes import RowNumbers
 from headlint.frameworks.tensors import METHODS, Tensor
 from headlint.infer.calls import Invocation, first_argument, literal
-from headlint.infer.containers import Items, ListValue, Span
+from headlint.infer.containers import Items, ListValue, is_slice
 from headlint.infer.dicts import DictValue
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Function
@@ -47,7 +47,7 @@ class Dummies(Tensor):
     """A table of one-hot columns, where most subscripts pick columns."""
 
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
-        picks_rows = isinstance(index, RowNumbers | Span | Items | Tensor) or literal(index, slice) is not None
+        picks_rows = isinstance(index, RowNumbers | Items | Tensor) or is_slice(index)
         return super().item(run, index, node) if picks_rows else self.vague()
 
     def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:

@@ -55,7 +55,7 @@ DATA_SETS = {
 
 
 def _load(call: Invocation) -> Value:
-    labels = DATA_SETS[call.callee.rpartition(".")[2]].at(call)
+    labels = DATA_SETS[call.function_name].at(call)
     labels.classes = call.literal(int, "n_class", default=labels.classes)
     features, target = Tensor((None, None)), Tensor((None,), labels=labels)
     if call.flag("return_X_y"):
@@ -70,7 +70,7 @@ define(" ".join(DATA_SETS), within="sklearn.datasets")(_load)
 
 def _generated(call: Invocation, kind: LabelKind, classes: int | None, columns: shapes.Shape = ()) -> Value:
     reaches = (-10.0, 10.0) if kind is LabelKind.CONTINUOUS and not call.get("bias") else None
-    labels = Labels(kind, call.node, call.callee.rpartition(".")[2], classes, reaches)
+    labels = Labels(kind, call.node, call.function_name, classes, reaches)
     return Items([Tensor((None, None)), Tensor((None, *columns), labels=labels)])
 
 

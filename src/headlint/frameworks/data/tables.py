@@ -7,7 +7,7 @@ from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.sizes import RowNumbers
 from headlint.frameworks.tensors import Tensor
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
-from headlint.infer.containers import Items, ListValue, Span
+from headlint.infer.containers import Items, ListValue, is_slice
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.values import ABSENT, TRUE, Cells, Known, Unknown, Value
 from headlint.sites import LabelKind
@@ -129,7 +129,7 @@ class Locator(Value):
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
         if isinstance(index, RowNumbers):
             return self.frame.copy(run)
-        if isinstance(index, Span) or literal(index, slice) is not None:
+        if is_slice(index):
             return self.frame.copy(run).keep_some_rows(run)
         if not isinstance(index, Items):
             return self.vague()

@@ -15,7 +15,7 @@ _FAMILIES = "VGG|ResNet|DenseNet|MobileNet|EfficientNet|Inception|Xception|NASNe
 
 
 def _application(call: Invocation) -> Value:
-    name = call.callee.rpartition(".")[2]
+    name = call.function_name
     if call.positional:  # their order differs between families
         return functional_model(call, Tensor(BATCHED, cause=f"{name} is given arguments by position"))
     if not call.flag("include_top", default=True):
@@ -32,7 +32,7 @@ LIBRARY.packages.add("segmentation_models")
 
 @LIBRARY.define("Unet Linknet FPN PSPNet", "backbone_name input_shape classes activation", within="segmentation_models")
 def _segmentation_model(call: Invocation) -> Value:
-    name = call.callee.rpartition(".")[2]
+    name = call.function_name
     classes, activation = (1, "sigmoid") if name in ("Unet", "Linknet") else (21, "softmax")
     layer = projection(call, "classes", name)
     layer.units = call.literal(int, "classes", default=classes)

@@ -309,7 +309,7 @@ def _merging(call: Invocation) -> Transform:
 
 
 LIBRARY.define("concatenate add multiply average subtract maximum", within="keras.layers")(
-    lambda call: _merge(call, call.callee.rpartition(".")[2])
+    lambda call: _merge(call, call.function_name)
 )
 
 

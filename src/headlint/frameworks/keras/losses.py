@@ -100,7 +100,7 @@ def from_string(name: str, spelling: Expr) -> Value:
 
 def _register(row: Row) -> None:
     def function(call: Invocation) -> Value:
-        loss = _described(call, row, call.callee.rpartition(".")[2])
+        loss = _described(call, row, call.function_name)
         names = ("output", "target") if "output" in call.keywords else ("y_pred", "y_true")
         return compute_loss(call, "keras", loss, *names)
 
@@ -118,7 +118,7 @@ def _register(row: Row) -> None:
 
 def _register_logits_function(names: str, kind: LossKind) -> None:
     def function(call: Invocation) -> Value:
-        loss = kind._replace(takes=Scale.LOGITS).loss(call.callee.rpartition(".")[2], call.spelling)
+        loss = kind._replace(takes=Scale.LOGITS).loss(call.function_name, call.spelling)
         if as_tensor(call["logits"]).trace is None:
             return Cost("it is the value of a loss")  # plain TensorFlow, with no Keras layer in sight
         loss.built_in = True  # it has no sibling that a fix could name instead

@@ -166,7 +166,7 @@ def _torchvision(call: Invocation, name: str) -> Value:
 LIBRARY.families.append(
     (
         r"torchvision\.models\.(?:video\.)?(?:[a-z][a-z0-9_]*[0-9]\w*|alexnet|googlenet|(?:convnext|swin)_\w+|\?)",
-        Builtin(lambda call: _torchvision(call, call.callee.rpartition(".")[2])),
+        Builtin(lambda call: _torchvision(call, call.function_name)),
     )
 )
 LIBRARY.define("torchvision.models.get_model", "name")(
@@ -217,7 +217,7 @@ def _score_map(call: Invocation, layer: Projection) -> Tensor:
     within="segmentation_models_pytorch",
 )
 def _segmentation_model(call: Invocation) -> Value:
-    layer = projection(call, "classes", call.callee.rpartition(".")[2])
+    layer = projection(call, "classes", call.function_name)
     layer.units = call.literal(int, "classes", default=1)
     given, name = call.get("activation"), call.literal(str, "activation")
     steps = {
@@ -249,9 +249,7 @@ _SEGMENTER.methods.define("forward")(lambda call: call.run.call_method(receiver(
 
 
 def _torchvision_segmentation(call: Invocation) -> Value:
-    layer = Projection(
-        call.node, call.callee.rpartition(".")[2], call.literal(int, "num_classes"), setting(call, "num_classes")
-    )
+    layer = Projection(call.node, call.function_name, call.literal(int, "num_classes"), setting(call, "num_classes"))
     network = Instance(call.run, _SEGMENTER, call.node)
 
     def forward(use: Invocation) -> Value:

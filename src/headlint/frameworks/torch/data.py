@@ -6,8 +6,8 @@ from headlint.frameworks.data.batches import batch_of, classes_in_folder, sample
 from headlint.frameworks.data.sklearn import KnownLabels
 from headlint.frameworks.layers import receiver, set_fields
 from headlint.frameworks.tensors import Tensor
-from headlint.infer.calls import Builtin, Invocation, first_argument, literal
-from headlint.infer.containers import Items, ListValue, Span
+from headlint.infer.calls import Builtin, Invocation, first_argument
+from headlint.infer.containers import Items, ListValue, is_slice
 from headlint.infer.objects import Instance
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Known, Unknown, UnknownInteger, Value
@@ -24,7 +24,7 @@ _LABEL_FIELDS = ("targets", "labels", "samples", "imgs", "data")
 @_ALIKE.methods.define("__getitem__", "self index")
 def _get_sample(call: Invocation) -> Value:
     sample, index = call.run.attribute(receiver(call), "sample()"), call["index"]
-    if isinstance(index, Span) or literal(index, slice) is not None:
+    if is_slice(index):
         return batch_of(call.run, sample)
     is_any_index = isinstance(index, UnknownInteger | Known)
     return sample if is_any_index or isinstance(sample, Unknown) else subset_of(call.run, sample)

@@ -7,7 +7,7 @@ from headlint.frameworks.saving import load, save
 from headlint.frameworks.tensors import as_output
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
 from headlint.infer.constants import Const
-from headlint.infer.containers import Items, ListValue, Span
+from headlint.infer.containers import Items, ListValue, is_slice
 from headlint.infer.dicts import DictValue, new_dict
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Descriptor, Instance
@@ -38,9 +38,13 @@ LIBRARY.define("torch.save", "obj f")(lambda call: save(call, call.get("f")))
 LIBRARY.define("torch.load", "f")(lambda call: load(call, call.get("f")))
 
 
+def _callers_mode(run: Interpreter) -> Value:
+    return run.notes.get("mode") or training_flag(run)
+
+
 def _mode(run: Interpreter, module: Instance) -> Value:
     """As the module's own `eval()` or `train()` left it, or else the mode of the module that calls it."""
-    inherited = run.notes.get("mode") or training_flag(run)
+    inherited = _callers_mode(run)
     return run.split(module.fields.get("mode()", ABSENT), lambda own: inherited if own is ABSENT else own)
 
 
@@ -71,7 +75,7 @@ MODULE.methods["_modules"] = Descriptor("property", Builtin(lambda call: Childre
 
 @MODULE.methods.define("__call__")
 def _call_module(call: Invocation) -> Value:
-    run, outer = call.run, call.run.notes.get("mode") or training_flag(call.run)
+    run, outer = call.run, _callers_mode(call.run)
     if "mode()" in receiver(call).fields:
         run.notes["mode"] = _mode(run, receiver(call))
     try:
@@ -162,8 +166,7 @@ def _new_module_list(call: Invocation) -> None:
 def _get_item(call: Invocation) -> Value:
     index = call["index"]
     found = call.run.item(_layers(call), index)
-    is_slice = isinstance(index, Span) or literal(index, slice) is not None
-    return sequential(call.run, call.run.items(found)) if is_slice else found
+    return sequential(call.run, call.run.items(found)) if is_slice(index) else found
 
 
 def _list_method(name: str) -> Builtin:
