@@ -89,11 +89,11 @@ def separate_models(count: int) -> Files:
     return files
 
 
-def one_package(count: int) -> Files:
+def one_package(count: int, export: str = "Net{n}") -> Files:
     files = separate_models(count)
     for n in range(count // 2):
         files[f"train{n}.py"] = f"{TORCH}from models import Net{n}\n{TORCH_TRAINING.format(n=n)}"
-    return files | {"models/__init__.py": "".join(repeated("from .net{n} import Net{n}\n", count // 2))}
+    return files | {"models/__init__.py": "".join(repeated(f"from .net{{n}} import {export}\n", count // 2))}
 
 
 # For each shape of input: its usual size, and the files for a given size.
@@ -107,6 +107,7 @@ SHAPES: dict[str, tuple[int, Callable[[int], Files]]] = {
     "cells-of-keras": (100, lambda cells: notebook([KERAS, *repeated(KERAS_TRAINING, cells, activation="softmax")])),
     "files-apart": (100, separate_models),
     "files-in-a-package": (100, one_package),
+    "files-behind-stars": (100, lambda files: one_package(files, export="*")),
 }
 
 

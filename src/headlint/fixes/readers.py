@@ -20,7 +20,7 @@ PROBABILITIES = ("sigmoid", "softmax")
 # Beyond this many files the search for importers would cost more than the check itself.
 _MOST_FILES = 5000
 _COPIES = re.compile(r"(onnx\.export|jit\.trace|jit\.script|to_onnx|to_torchscript|from_keras_model|\bload_model)$")
-_listings: WeakKeyDictionary[Project, list[Path]] = WeakKeyDictionary()
+_listings: WeakKeyDictionary[Project, frozenset[Path]] = WeakKeyDictionary()
 
 
 def disturbed(uses: Sequence[Use], changes: Sequence[Change], surroundings: Surroundings) -> Iterator[Use]:
@@ -136,14 +136,15 @@ def _keeps_the_scores(use: Use, surroundings: Surroundings) -> bool:
 
 def unfollowed_importer(project: Project, entry: Path, edited: set[Path]) -> Path | None:
     """A file that imports an edited one, and that this analysis never reached. The root, if there are too many."""
-    if not (modules := [path for path in edited if path.suffix == ".py"]):
+    if not (modules := sorted(path for path in edited if path.suffix == ".py")):
         return None
     if project not in _listings:
-        _listings[project] = list(islice(_source_files(project.root), _MOST_FILES + 1))
-    if len(_listings[project]) > _MOST_FILES:
+        _listings[project] = frozenset(islice(_source_files(project.root), _MOST_FILES + 1))
+    if len(files := _listings[project]) > _MOST_FILES:
         return project.root
-    importers = project.importers(modules, _listings[project])
-    return next((file for file in importers if file != entry and not project.importers([file], [entry])), None)
+    unlisted = {entry, *modules} - files
+    graph = project.import_graph(files | unlisted if unlisted else files)
+    return next((file for file in graph.importers(modules) if file != entry and not graph.imports(entry, file)), None)
 
 
 def _source_files(root: Path) -> Iterator[Path]:

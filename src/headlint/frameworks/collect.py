@@ -103,7 +103,7 @@ def _misnomers(run: Interpreter, has_sites: bool) -> list[Misnomer]:
         return []
     texts = {
         path: "".join(source.text for source in run.modules.project.document(path).sources)
-        for path in (run.modules.entry, *(module.file for module in run.modules.loaded.values() if module.file))
+        for path in run.modules.files()
     }
     if not (has_sites or keywords.MISNOMER.occur_in(texts[run.modules.entry])):
         return []  # the text filter may skip such a file, and must make no difference

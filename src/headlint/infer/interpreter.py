@@ -81,7 +81,8 @@ class Interpreter(Paths):
         events, abandoned = len(self.events), len(self.abandoned)
         with self.unconditionally(), self.without_callbacks():
             for source in self.modules.project.document(scope.file).sources:
-                self.run_top_level(self.modules.project.parsed(source).body, scope)
+                scope.reexports = self.modules.project.reexports(source)
+                self.run_top_level(scope.reexports.rest, scope)
         del self.events[events:], self.abandoned[abandoned:]
 
     def run_top_level(self, block: Block, scope: Scope) -> None:

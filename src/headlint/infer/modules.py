@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -14,12 +13,11 @@ from headlint.infer.scopes import Deferred, Scope
 from headlint.infer.values import TRUE, Cells, Unknown, Value
 from headlint.keywords import LIBRARIES
 from headlint.project import Project
-from headlint.syntax.nodes import Expr
+from headlint.project.reexports import STAR_IMPORT
+from headlint.syntax.nodes import Block, Expr
 
 if TYPE_CHECKING:
     from headlint.infer.interpreter import Interpreter
-
-_STAR_IMPORT = re.compile(r"import\s*\*")
 
 
 class Module(Value):
@@ -29,29 +27,29 @@ class Module(Value):
         self.name = name
         self.file = file
         self.folders = folders  # where its submodules are
-        self._scope: Scope | None = None
+        self.started: Scope | None = None  # its scope, once it has begun to run
 
     @staticmethod
     def around(scope: Scope) -> Module:
         module = Module(scope.file.stem, scope.file, [])
-        module._scope = scope
+        module.started = scope
         return module
 
     def scope(self, run: Interpreter) -> Scope | None:
-        if self._scope is None and self.file:
-            self._scope = new_scope(self.file, self.name)
-            run.run_import(self._scope)
-        return self._scope
+        if self.started is None and self.file:
+            self.started = new_scope(self.file, self.name)
+            run.run_import(self.started)
+        return self.started
 
     def may_define(self, run: Interpreter, name: str) -> bool:
         """A look at the text, which spares running a module that cannot have the name."""
         sources = run.modules.project.document(self.file).sources if self.file else ()
-        return any(name in source.text or _STAR_IMPORT.search(source.text) for source in sources)
+        return any(name in source.text or STAR_IMPORT.search(source.text) for source in sources)
 
     def variable(self, run: Interpreter, name: str) -> Value | None:
-        if (self._scope is None and not self.may_define(run, name)) or (scope := self.scope(run)) is None:
+        if (self.started is None and not self.may_define(run, name)) or (scope := self.scope(run)) is None:
             return None
-        return scope.read(run, name) or run.modules.from_stars(scope, name)
+        return scope.read(run, name) or run.modules.from_imports(scope, name)
 
     def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
         if name == "__dict__":
@@ -74,6 +72,7 @@ class Module(Value):
 
     def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:
         if scope := self.scope(run):
+            run.modules.bind_reexport(scope, name)
             run.store(scope.variables, name, value)
 
     def truth(self, run: Interpreter) -> Value:
@@ -155,17 +154,41 @@ class Modules:
         module = Module(dotted, location.file, [location.folder] if location.folder else [])
         return self.loaded.setdefault(location.file or module.folders[0], module)
 
-    def from_stars(self, scope: Scope, name: str) -> Value | None:
-        """What the star imports of a scope's module bind to a name."""
+    def files(self) -> list[Path]:
+        """The entry file, and those that the code which has run imports."""
+        for module in list(self.loaded.values()):
+            if (scope := module.started) and scope.reexports:
+                self._execute(scope.reexports.statements, new_scope(scope.file, module.name))
+        return [self.entry, *(module.file for module in self.loaded.values() if module.file)]
+
+    def from_imports(self, scope: Scope, name: str) -> Value | None:
+        """What a name that is not among a scope's variables may still be imported as."""
+        if self.bind_reexport(scope.globals, name):
+            return scope.globals.read(self.run, name)
+        return self._from_stars(scope.globals, name)
+
+    def bind_reexport(self, scope: Scope, name: str) -> bool:
+        """Run the import of a name that a module only passes on, if that is still to be done."""
+        if scope.reexports is None or name not in scope.reexports.by_name or name in scope.variables:
+            return False
+        self._execute((scope.reexports.by_name[name],), scope)
+        return True
+
+    def _execute(self, imports: Block, scope: Scope) -> None:
+        with self.run.unconditionally():
+            self.run.run_top_level(imports, scope)
+
+    def _from_stars(self, scope: Scope, name: str) -> Value | None:
+        waiting = scope.reexports.stars_for(name) if scope.reexports else ()
+        stars = scope.stars or [self.relative(star.module, star.level, scope.file) for star in waiting]
+        if not stars or scope in self._searched.get(name, ()):
+            return None
         is_outermost = name not in self._searched
         searched = self._searched.setdefault(name, set())
-        if scope.globals in searched:
-            return None
-        searched.add(scope.globals)
+        searched.add(scope)
         try:
-            found = next(filter(None, (self._exported(star, name) for star in reversed(scope.globals.stars))), None)
-            if found or not scope.globals.stars:
-                searched.remove(scope.globals)
+            if found := next(filter(None, (self._exported(star, name) for star in reversed(stars))), None):
+                searched.remove(scope)
             return found
         finally:
             if is_outermost:

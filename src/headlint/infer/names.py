@@ -24,7 +24,7 @@ IDENTIFIER = re.compile(r"[^\W\d]\w*")
 def load(run: Interpreter, name: str, scope: Scope) -> Value:
     owner = scope.owner(name)
     found = owner.read(run, name) if owner else None
-    found = found or run.modules.from_stars(scope, name) or run.library.get(f"builtins.{name}")
+    found = found or run.modules.from_imports(scope, name) or run.library.get(f"builtins.{name}")
     if found is not None:
         return found
     if name in run.library.conventional:

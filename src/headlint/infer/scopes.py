@@ -10,6 +10,7 @@ from headlint.infer.values import ABSENT, Branch, Cells, Condition, Value, leave
 if TYPE_CHECKING:
     from headlint.infer.interpreter import Interpreter
     from headlint.infer.objects import Class, Function
+    from headlint.project.reexports import Reexports
 
 
 class Deferred(Value):
@@ -29,6 +30,7 @@ class Scope:
     defines: Class | None = None  # the class whose body this is, once it has run
     function: Function | None = None  # the function whose call this is
     yielded: Value | None = None  # a list, in a generator
+    reexports: Reexports | None = None  # of an imported module
 
     def __init__(self, variables: Cells, parent: Scope | None, file: Path) -> None:
         self.variables = variables

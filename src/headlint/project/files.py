@@ -17,6 +17,7 @@ from headlint.source.text import Source
 
 if TYPE_CHECKING:
     from headlint.project.importers import ImportGraph
+    from headlint.project.reexports import Reexports
     from headlint.syntax.parsing import Parsed
 
 
@@ -27,6 +28,7 @@ class Project:
         self.text_filter = TextFilter(self)
         self._imports: BoundedCache[Path, Imports] = BoundedCache(5_000)
         self._graphs: BoundedCache[frozenset[Path], ImportGraph] = BoundedCache(6_000)
+        self._reexports: BoundedCache[Source, Reexports] = BoundedCache(MEGABYTE)
         self._overlays: dict[Path, Document] = {}
         self._in_use: WeakValueDictionary[Path, Document] = WeakValueDictionary()
         self._recent: BoundedCache[Path, Document] = BoundedCache(2 * MEGABYTE)
@@ -49,6 +51,11 @@ class Project:
             self._trees.put(source, entry, len(source.text) + len(source.output) + 100)
         return entry[0]
 
+    def reexports(self, source: Source) -> Reexports:
+        from headlint.project.reexports import Reexports
+
+        return self._reexports.get(source) or self._reexports.put(source, Reexports(self, source), len(source.text))
+
     def problems(self, path: Path) -> list[Problem]:
         """Why a file, or some of its cells, cannot be read or parsed."""
         document = self.document(path)
@@ -63,6 +70,7 @@ class Project:
         self.finder.add(document.path)
         self._imports.discard(document.path)
         self._graphs.clear()
+        self._reexports.clear()
         self.text_filter.forget(document.path)
 
     def search_path(self, file: Path) -> tuple[Path, ...]:
@@ -75,14 +83,16 @@ class Project:
 
     def importers(self, paths: Iterable[Path], candidates: Iterable[Path]) -> list[Path]:
         """Those of the candidates that import any of the paths, directly or not."""
+        paths, candidates = list(paths), list(candidates)
+        found = set(self.import_graph(frozenset([*paths, *candidates])).importers(paths))
+        return [candidate for candidate in candidates if candidate in found]
+
+    def import_graph(self, files: frozenset[Path]) -> ImportGraph:
         from headlint.project.importers import ImportGraph
 
-        paths, candidates = list(paths), list(candidates)
-        files = frozenset([*paths, *candidates])
-        graph = self._graphs.get(files) or ImportGraph(self.finder, self._imports_of, files)
-        self._graphs.put(files, graph, len(files) + 100)
-        found = graph.importers(paths)
-        return [candidate for candidate in candidates if candidate in found]
+        if graph := self._graphs.get(files):
+            return graph
+        return self._graphs.put(files, ImportGraph(self.finder, self._imports_of, files), len(files) + 100)
 
     def _imports_of(self, file: Path) -> Imports:
         return self._imports.get(file) or self._imports.put(file, read_imports(self.document(file)), 1)

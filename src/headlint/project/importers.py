@@ -1,7 +1,7 @@
 """Finds the files that a change to some modules may affect."""
 
 import os
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -14,28 +14,31 @@ class ImportGraph:
 
     def __init__(self, finder: ModuleFinder, imports_of: Callable[[Path], Imports], files: Iterable[Path]) -> None:
         self._finder = finder
-        self._importers: dict[Path, list[Path]] = defaultdict(list)
-        pending = list(files)
-        self._folders_with = _folders_by_module_name(pending)
-        self._files = tuple(pending)
-        seen = set(pending)
+        self._files = sorted(files, key=str)
+        self._folders_with = _folders_by_module_name(self._files)
+        self._importers: dict[Path, dict[Path, None]] = defaultdict(dict)  # each a set that keeps its order
+        pending, seen = deque(self._files), set(self._files)
         while pending:
-            file = pending.pop()
-            for imported in set(self._imported_by(file, imports_of(file))):
-                self._importers[imported].append(file)
+            file = pending.popleft()
+            for imported in sorted(set(self._imported_by(file, imports_of(file)))):
+                self._importers[imported][file] = None
                 if imported not in seen:
                     seen.add(imported)
                     pending.append(imported)
 
-    def importers(self, paths: Iterable[Path]) -> set[Path]:
-        """The files that import any of the paths, directly or not."""
+    def importers(self, paths: Iterable[Path]) -> Iterator[Path]:
+        """The files that import any of the paths, directly or not, nearest first."""
         found: set[Path] = set()
-        pending = [each for path in paths for each in (path, Path(os.path.realpath(path)))]
+        pending = deque(each for path in paths for each in (path, Path(os.path.realpath(path))))
         while pending:
-            new = set(self._importers.get(pending.pop(), ())) - found
-            found |= new
-            pending += new
-        return found
+            for importer in self._importers.get(pending.popleft(), ()):
+                if importer not in found:
+                    found.add(importer)
+                    pending.append(importer)
+                    yield importer
+
+    def imports(self, importer: Path, module: Path) -> bool:
+        return importer in self._importers.get(module, ()) or importer in self.importers([module])
 
     def _imported_by(self, file: Path, imports: Imports) -> Iterator[Path]:
         search_path = self._finder.search_path(file.parent)
