@@ -1,14 +1,20 @@
 """An edit changes its own bytes and no others, in every file or in none."""
 
+import errno
 import json
 import os
 import random
+import shutil
+import tempfile
+from unittest.mock import patch
 
 import pytest
 
 from headlint.findings import Edit, Location
 from headlint.source.documents import read_document
 from headlint.source.editing import EditError, rewrite, write_all
+
+POSIX_ONLY = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 
 
 def edit(source, start, old, new):
@@ -45,10 +51,9 @@ def test_new_lines_end_as_the_others_do(write):
     assert result.changes == ((None, "a\r\nb\r\n", "a\r\nimport c\r\nb\r\n"),)
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
-def test_links_survive(write, tmp_path, link):
+def test_a_symbolic_link_survives(write, tmp_path):
     target = write({"a.py": "sigmoid"})
-    link(target, tmp_path / "b.py")
+    os.symlink(target, tmp_path / "b.py")
     write_all([replacing(tmp_path / "b.py")])
     assert target.read_text() == "softmax"
     assert target.samefile(tmp_path / "b.py")
@@ -113,6 +118,7 @@ def test_a_file_that_changed_after_it_was_read_is_refused(write):
     [
         (lambda path: path.write_text("other"), "b.py changed"),
         (lambda path: path.chmod(0o444), "b.py is read-only"),
+        (lambda path: os.link(path, path.with_name("c.py")), "b.py has a second name, a hard link"),
         (lambda path: path.unlink(), "b.py cannot be written"),
     ],
 )
@@ -124,6 +130,31 @@ def test_one_bad_file_stops_them_all(write, tmp_path, spoil, reason):
         write_all(rewrites)
     assert first.read_text() == "sigmoid"
     assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize(
+    ("module", "step", "error", "reason"),
+    [
+        (os, "fsync", OSError(errno.ENOSPC, "No space left on device"), "No space left"),
+        (tempfile, "mkstemp", PermissionError(errno.EACCES, "Permission denied"), "Permission denied"),
+        pytest.param(shutil, "copystat", PermissionError(), "lose its owner or its permissions", marks=POSIX_ONLY),
+    ],
+)
+def test_a_file_that_cannot_be_replaced_is_not_overwritten(write, tmp_path, module, step, error, reason):
+    path = write({"a.py": "sigmoid"})
+    path.chmod(0o664)
+    with patch.object(module, step, side_effect=error), pytest.raises(EditError, match=reason):
+        write_all([replacing(path)])
+    assert path.read_text() == "sigmoid"
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_a_drive_that_gives_every_file_the_same_permissions_is_written(write):
+    path = write({"a.py": "sigmoid"})
+    path.chmod(0o600)
+    with patch.object(shutil, "copystat", side_effect=PermissionError):
+        write_all([replacing(path)])
+    assert path.read_text() == "softmax"
 
 
 def test_a_failure_halfway_is_undone(write, monkeypatch):

@@ -1,4 +1,7 @@
-"""Saves several files, all or none, keeping their links, owners and permissions."""
+"""Saves several files, all or none, keeping their owners and permissions.
+
+A file is only ever replaced by a rename, so neither a full disk nor a kill can leave it half written.
+"""
 
 import os
 import shutil
@@ -26,12 +29,12 @@ def save_all(files: Sequence[tuple[Path, bytes, bytes]]) -> None:
         for path, before, after in files:
             with _naming(path):
                 _check(path, before)
-                steps.append((path, before, _prepare(path.resolve(), after, cleanup)))
+                steps.append((path, before, _prepare(path, after, cleanup)))
         with ExitStack() as undo:
             for path, before, commit in steps:
                 with _naming(path):
                     _check(path, before)  # Two of the paths may be links to one file.
-                    undo.callback(_restore, path, before)
+                    undo.callback(_restore, path, before, cleanup)
                     commit()
             undo.pop_all()
 
@@ -41,42 +44,35 @@ def _check(path: Path, before: bytes) -> None:
         raise EditError(CHANGED)
     if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise EditError("the file is read-only")
+    if path.stat().st_nlink > 1:
+        raise EditError("the file has a second name, a hard link, that would keep the old text")
 
 
-def _prepare(target: Path, data: bytes, cleanup: ExitStack) -> Callable[[], object]:
-    """Does all that can be done without touching the file, and gives the step that is left.
-
-    That is an atomic rename, unless a new file could not stand in for the old one: it would break
-    hard links, or we may not create it or give it the same owner.
-    """
-    status = target.stat()
-    if status.st_nlink == 1:
-        with suppress(PermissionError):
-            descriptor, name = tempfile.mkstemp(prefix=".headlint-", dir=target.parent)
-            cleanup.callback(Path(name).unlink, missing_ok=True)
-            with open(descriptor, "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(descriptor)
-            if hasattr(os, "chown"):
-                os.chown(name, status.st_uid, status.st_gid)
-            shutil.copystat(target, name)
-            os.utime(name)
-            return partial(os.replace, name, target)
-    return partial(_overwrite, target, data)
-
-
-def _overwrite(path: Path, data: bytes) -> None:
-    """Cuts the file only afterwards, so a full disk cannot leave it empty."""
-    with path.open("r+b") as file:
+def _prepare(path: Path, data: bytes, cleanup: ExitStack) -> Callable[[], object]:
+    """Writes a stand-in beside the file, and gives the rename that is left."""
+    target = path.resolve()
+    descriptor, name = tempfile.mkstemp(prefix=".headlint-", dir=target.parent)
+    cleanup.callback(Path(name).unlink, missing_ok=True)
+    with open(descriptor, "wb") as file:
         file.write(data)
-        file.truncate()
+        file.flush()
+        os.fsync(descriptor)
+    old = target.stat()
+    with suppress(PermissionError):  # A mounted drive may refuse all this, and give every file the same.
+        if hasattr(os, "chown"):
+            os.chown(name, old.st_uid, old.st_gid)
+        shutil.copystat(target, name)
+        os.utime(name)
+    new = os.stat(name)
+    if (new.st_uid, new.st_gid, new.st_mode) != (old.st_uid, old.st_gid, old.st_mode):
+        raise EditError("the file would lose its owner or its permissions")
+    return partial(os.replace, name, target)
 
 
-def _restore(path: Path, data: bytes) -> None:
+def _restore(path: Path, data: bytes, cleanup: ExitStack) -> None:
     with _naming(path, "was changed and cannot be put back"):
         if path.read_bytes() != data:
-            _overwrite(path, data)
+            _prepare(path, data, cleanup)()
 
 
 @contextmanager
