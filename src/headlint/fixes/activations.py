@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from headlint.fixes import splices
+from headlint.fixes import references, splices
 from headlint.fixes.arguments import set_argument
 from headlint.fixes.draft import Draft
 from headlint.fixes.reuse import require_single_purpose
@@ -106,6 +106,8 @@ def input_of(draft: Draft, step: Step, call: Call) -> tuple[Expr, bool]:
 
 def _unwrap(draft: Draft, step: Step, call: Call) -> None:
     _claim_step(draft, step, call)
+    if step.built and draft.site.framework == "keras":  # there, applying a layer is what makes it part of the model
+        references.mind_removed_layer(draft, step.built)
     inner, _ = input_of(draft, step, call)
     parent = draft.surroundings.parent(call)
     if isinstance(parent, Display) and any(item.text == inner.text for item in parent.items):
@@ -122,6 +124,7 @@ def _unwrap(draft: Draft, step: Step, call: Call) -> None:
 def _remove_layer(draft: Draft, built: Call) -> None:
     draft.claim(built)
     require_single_purpose(draft, built)
+    references.mind_removed_layer(draft, built)
     item: Node = built
     parent = draft.surroundings.parent(item)
     if isinstance(parent, Display) and len(parent.items) == 2 and splices.is_string(parent.items[0]):
@@ -153,8 +156,10 @@ def _is_applied_once(draft: Draft, assignment: Assign) -> bool:
 
 
 def _claim_step(draft: Draft, step: Step, call: Call) -> None:
-    draft.claim(call)
-    if not any(use.place is call and step not in _own_steps(draft) for use in draft.site.uses):
+    if any(use.place is call and step not in _own_steps(draft) for use in draft.site.uses):
+        draft.claim_use(call)
+    else:
+        draft.claim(call)
         require_single_purpose(draft, call)
 
 

@@ -49,6 +49,8 @@ def convert_labels(draft: Draft, labels: Labels, method: str) -> None:
     if (given := labels.given) is None:
         raise UnwritableError
     draft.claim(given)
+    if "squeeze" in method:
+        draft.claim(draft.site.place)  # labels of which nothing is known may have the right shape already
     is_cast = method.removesuffix("()").rpartition(".")[2] in _CASTS
     if is_cast and isinstance(given, Call) and not given.args and splices.last_name(given.func) in _CASTS:
         start = given.func.end - len(splices.last_name(given.func))

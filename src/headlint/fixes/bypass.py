@@ -6,7 +6,7 @@ from headlint.fixes import splices
 from headlint.fixes.activations import input_of
 from headlint.fixes.arguments import operands
 from headlint.fixes.draft import Draft
-from headlint.fixes.names import binds
+from headlint.fixes.names import bindings
 from headlint.fixes.splices import UnwritableError
 from headlint.fixes.surroundings import same
 from headlint.sites import Loss, Step
@@ -41,13 +41,7 @@ def _only_binding(draft: Draft, name: Expr, at: Node) -> Node:
     """The one statement that gives a variable its value in the scope of a place."""
     if not isinstance(name, Name) or name.id == "_":
         raise UnwritableError
-    surroundings = draft.surroundings
-    scope = surroundings.function(at)
-    found = [
-        node
-        for node in surroundings.nodes(at.source.path)
-        if binds(node, name.id) and ((own := surroundings.function(node)) is scope or same(own, scope))
-    ]
+    found = bindings(draft.surroundings, name.id, at)
     if len(found) != 1:
         raise UnwritableError
     return found[0]

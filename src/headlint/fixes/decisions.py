@@ -15,7 +15,7 @@ _LEAVES_TORCH = re.compile(r"\.(numpy|item|tolist|array|asarray)\(")
 
 
 def threshold(draft: Draft, use: Use, value: float) -> None:
-    draft.claim(use.place)
+    draft.claim_use(use.place)
     if use.kind is UseKind.THRESHOLD:
         if _overwrites_low_scores(draft, use.place):
             raise UnwritableError("the scores are changed in place, so only the sigmoid will do")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from headlint.fixes.names import Names
 from headlint.fixes.sharing import Sharing, may_be_equally_wrong
 from headlint.fixes.splices import Splice, UnwritableError, is_string
-from headlint.fixes.surroundings import Surroundings, contains
+from headlint.fixes.surroundings import Surroundings, contains, same
 from headlint.repairs import Change
 from headlint.sites import Setting, TrainingSite
 from headlint.syntax.nodes import Argument, Arm, Compare, Constant, DictDisplay, Expr, IfExp, Node
@@ -53,6 +53,18 @@ class Draft:
             if isinstance(around, Arm | IfExp) and "__name__" not in around.test.text:
                 self.doubtful |= not contains(around, self.site.place)
 
+    def claim_use(self, place: Node) -> None:
+        """A function that reads the output may be given other scores too, which its present text suits."""
+        self.claim(place)
+        if (function := self.surroundings.function(place)) is None or function.name in ("forward", "call"):
+            return
+        routes = self._sharing.routes_to(place)
+        spellings = {route.func.text for route in routes}  # `model.predict` is no call of the project's `predict`
+        for file in dict.fromkeys([place.source.path, *self.files()]):
+            for call in self.surroundings.calls(file, function.name):
+                if call.func.text in spellings and not any(same(call, route) for route in routes):
+                    self.doubt(f"{self.where(call)} may give {function.name} other scores, so check it")
+
     def value_to_edit(self, setting: Setting | None, origin: Expr | None) -> Expr:
         """Where a value is written if nothing else shares it, and otherwise the argument that passes it on."""
         argument = setting.argument if setting else None
@@ -72,6 +84,9 @@ class Draft:
 
     def files(self) -> list[Path]:
         return files_of(self.site, self._entry)
+
+    def nodes(self) -> Iterator[Node]:
+        return (node for file in self.files() for node in self.surroundings.nodes(file))
 
     def _strings(self, files: Iterable[Path]) -> Iterable[tuple[Constant, str]]:
         nodes = (node for file in files for node in self.surroundings.nodes(file))

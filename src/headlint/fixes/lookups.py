@@ -9,7 +9,19 @@ from headlint.fixes import splices
 from headlint.fixes.draft import Draft
 from headlint.fixes.splices import UnwritableError, last_name
 from headlint.fixes.surroundings import running_order, same
-from headlint.syntax.nodes import Argument, Attribute, Call, Constant, DictDisplay, Expr, FString, Name, Node, Subscript
+from headlint.syntax.nodes import (
+    Argument,
+    Arithmetic,
+    Attribute,
+    Call,
+    Constant,
+    DictDisplay,
+    Expr,
+    FString,
+    Name,
+    Node,
+    Subscript,
+)
 
 # Older releases report "accuracy" as "acc".
 _ACCURACY = re.compile(r"(?<![a-z])acc(uracy)?(?![a-z])", re.IGNORECASE)
@@ -35,11 +47,15 @@ def follow_accuracy(draft: Draft, spelling: Expr, key: str, new_key: str | None)
         draft.doubt(f"{draft.where(node)} looks it up by name, and changes with it")
     if mentions:
         draft.doubt(f"{draft.where(min((node for node, _ in mentions), key=running_order))} speaks of accuracy")
+    if any(draft.surroundings.calls(file, "evaluate") for file in draft.files()):
+        for node in draft.nodes():
+            if isinstance(node, Arithmetic) and "*" in node.operators and "100" in (x.text for x in node.operands):
+                draft.doubt(f"{draft.where(node)} may show it as a percentage")
 
 
 def _words(draft: Draft) -> Iterator[tuple[Node, str]]:
     """The names and the strings of the site's files, without their docstrings."""
-    for node in (node for file in draft.files() for node in draft.surroundings.nodes(file)):
+    for node in draft.nodes():
         if isinstance(node, Name | Attribute):
             yield node, last_name(node)
         elif isinstance(node, FString):

@@ -50,7 +50,7 @@ def _unknown_metric(draft: Draft) -> Node | None:
     """A metric that the site does not list: the user's own, or one that a custom loop updates."""
     site = draft.site
     if site.loss and site.loss.applied:
-        calls = (node for file in draft.files() for node in draft.surroundings.nodes(file) if isinstance(node, Call))
+        calls = (node for node in draft.nodes() if isinstance(node, Call))
         sparse = "Sparse" if site.loss.family is Family.SPARSE else ""
         return next((call for call in calls if splices.last_name(call.func) == f"{sparse}CategoricalAccuracy"), None)
     given = splices.find_argument(site.place, None, "metrics")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from headlint.fixes.splices import Splice, UnwritableError, append, indentation, replace
-from headlint.fixes.surroundings import Surroundings, contains, running_order
+from headlint.fixes.surroundings import Surroundings, contains, running_order, same
 from headlint.syntax.nodes import (
     Alias,
     Assign,
@@ -130,12 +130,22 @@ class Names:
     def _is_assigned(self, name: str, at: Node) -> bool:
         """Whether the file gives the name a meaning of its own that may hold at a place."""
         for node in self._surroundings.nodes(at.source.path):
-            if binds(node, name) and ((scope := self._surroundings.function(node)) is None or contains(scope, at)):
+            if _binds(node, name) and ((scope := self._surroundings.function(node)) is None or contains(scope, at)):
                 return True
         return False
 
 
-def binds(node: Node, name: str) -> bool:
+def bindings(surroundings: Surroundings, name: str, at: Node) -> list[Node]:
+    """What gives a variable a value in the scope of a place."""
+    scope = surroundings.function(at)
+    return [
+        node
+        for node in surroundings.nodes(at.source.path)
+        if _binds(node, name) and ((own := surroundings.function(node)) is scope or same(own, scope))
+    ]
+
+
+def _binds(node: Node, name: str) -> bool:
     """Whether a node gives a name a value, other than by importing it."""
     if isinstance(node, FunctionDef | ClassDef | Parameter):
         return node.name == name

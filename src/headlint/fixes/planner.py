@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from headlint import repairs
 from headlint.findings import Safety
-from headlint.fixes import activations, arguments, bypass, decisions, losses, metrics, readers, splices
-from headlint.fixes.draft import Draft, describe_place, files_of
-from headlint.fixes.reuse import require_single_purpose
+from headlint.fixes import (
+    activations,
+    arguments,
+    bypass,
+    decisions,
+    leftovers,
+    losses,
+    metrics,
+    readers,
+    references,
+    splices,
+    targets,
+)
+from headlint.fixes.draft import Draft, describe_place
+from headlint.fixes.exposure import Exposure
+from headlint.fixes.reuse import require_like_twins, require_single_purpose
 from headlint.fixes.sharing import Sharing
 from headlint.fixes.splices import Splice, UnwritableError
 from headlint.fixes.surroundings import Surroundings
@@ -36,11 +47,10 @@ class Plan(NamedTuple):
 class Planner:
     def __init__(self, analysis: Analysis, project: Project, entry: Path, proposals: Iterable[Proposal]) -> None:
         """`proposals` are the repairs for every fault in the analysis: they tell faulty sites from healthy ones."""
-        self._project = project
         self._entry = entry
         self._analysis = analysis
         self._surroundings = Surroundings(project)
-        self._model_copy = cache(partial(readers.model_copy, surroundings=self._surroundings))
+        self._exposure = Exposure(analysis, project, entry, self._surroundings)
         self._sharing = Sharing(analysis, proposals)
 
     def plan(self, proposals: Sequence[Proposal]) -> Plan:
@@ -78,11 +88,7 @@ class Planner:
         disturbed: dict[Expr, Use] = {}
         safe, note = True, ""
         for site, repair in proposals:
-            if not repair.changes:
-                raise UnwritableError
-            for change in repair.changes:
-                draft = Draft(site, change, self._surroundings, self._sharing, self._entry)
-                _write_change(draft, change)
+            for draft in self._drafts(site, repair.changes):
                 edits += draft.splices
                 safe &= repair.settled and not draft.doubtful
                 note = note or draft.note
@@ -90,13 +96,26 @@ class Planner:
             disturbed |= {use.place: use for use in readers.disturbed(uses, repair.changes, self._surroundings)}
         if broken := next(filter(readers.would_break, disturbed.values()), None):
             raise UnwritableError(self._reader_note(broken))
+        site, repair = proposals[0]
         if disturbed:
             reader = next(iter(disturbed.values()))
-            note = f"{self._reader_note(reader)}, so {readers.remedy(reader, proposals[0][1].changes)}"
-        exposure = self._exposure_note(*proposals[0], edits) if safe and not note else ""
-        message = _with_note(proposals[0][1].advice, note or exposure)
+            note = f"{self._reader_note(reader)}, so {readers.remedy(reader, repair.changes)}"
+        edited = {edit.source.path for edit in edits}
+        exposure = self._exposure.note(site, repair.changes, edited) if safe and not note else ""
+        message = _with_note(repair.advice, note or exposure)
         safety: Safety = "safe" if safe and not note and not exposure else "unsafe"
         return Plan(message, safety, _merged(edits), tuple(disturbed.values()), bool(exposure))
+
+    def _drafts(self, site: TrainingSite, changes: Sequence[Change]) -> list[Draft]:
+        if not changes:
+            raise UnwritableError
+        drafts = [Draft(site, change, self._surroundings, self._sharing, self._entry) for change in changes]
+        for draft, change in zip(drafts, changes, strict=True):
+            _write_change(draft, change)
+        targets.suit(drafts[0], changes)
+        leftovers.doubt(drafts[0], changes)
+        require_like_twins(drafts[0], changes, self._twin_uses(site))
+        return drafts
 
     def _twin_uses(self, site: TrainingSite) -> list[Use]:
         """Uses of another model that the same code builds, such as the one that the best weights are loaded into."""
@@ -106,25 +125,6 @@ class Planner:
         steps = use.head.activations[: -1 if use.kind is UseKind.ACTIVATION else None]
         scale = "probabilities" if steps and steps[-1].name in readers.PROBABILITIES else "it is now"
         return f"{describe_place(use.place, self._entry)} reads the output as {scale}"
-
-    def _unseen_reader_note(self, site: TrainingSite) -> str:
-        if site.head and site.head.layer is None:
-            reader = readers.untraced_reader(site, self._surroundings)
-            return f"{describe_place(reader, self._entry)} passes the probabilities on, so check it" if reader else ""
-        copy = next(filter(None, map(self._model_copy, files_of(site, self._entry))), None)
-        return f"users of the model at {describe_place(copy, self._entry)} may expect probabilities" if copy else ""
-
-    def _exposure_note(self, site: TrainingSite, repair: Repair, edits: list[Splice]) -> str:
-        if not any(map(_alters_training, repair.changes)):
-            return ""
-        if readers.ends_probabilities(site, repair.changes) and (note := self._unseen_reader_note(site)):
-            return note
-        importer = readers.unfollowed_importer(self._project, self._entry, {edit.source.path for edit in edits})
-        if importer is None:
-            return ""
-        if importer == self._project.root:
-            return "other files may use this code too, so check them"
-        return f"{Path(os.path.relpath(importer, self._entry.parent)).as_posix()} may use this code too, so check it"
 
 
 def _write_change(draft: Draft, change: Change) -> None:
@@ -142,6 +142,8 @@ def _write_change(draft: Draft, change: Change) -> None:
         case repairs.SetArgument(setting, value, may_add):
             if draft.site.head and setting == draft.site.head.units_setting:
                 require_single_purpose(draft, setting.call)
+            elif any(setting == labels.mode for labels in draft.site.labels):
+                references.mind_relabelled_loader(draft, setting.call)
             arguments.set_argument(draft, setting, value, may_add=may_add, is_default=value is False)
         case repairs.ConvertLabels(labels, method):
             arguments.convert_labels(draft, labels, method)
@@ -155,11 +157,6 @@ def _write_change(draft: Draft, change: Change) -> None:
             metrics.replace(draft, change)
         case repairs.Threshold(use, value):
             decisions.threshold(draft, use, value)
-
-
-def _alters_training(change: Change) -> bool:
-    """Whether a file that imports the edited one could notice the change."""
-    return not isinstance(change, repairs.ReplaceMetric | repairs.SwapArguments | repairs.BypassStep)
 
 
 def _with_note(advice: str, note: str) -> str:

@@ -1,13 +1,15 @@
-"""Whether the text that makes a model's last layer also makes its hidden ones."""
+"""Whether the text that makes a model's last layer also makes its hidden ones, or another kind of last layer."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from headlint.fixes.draft import Draft
 from headlint.fixes.names import is_framework
 from headlint.fixes.splices import UnwritableError, last_name
 from headlint.fixes.surroundings import contains
+from headlint.repairs import AddActivation, Change, ReplaceStep
+from headlint.sites import Use
 from headlint.syntax.nodes import (
     Assign,
     Attribute,
@@ -27,6 +29,16 @@ def require_single_purpose(draft: Draft, node: Node) -> None:
     """Refuses to edit a layer that a loop or a building block repeats within one model."""
     if _is_in_layer_loop(draft, node) or _is_in_reused_block(draft, node):
         raise UnwritableError(f"{draft.where(node)} makes hidden layers too, so write the last layer separately")
+
+
+def require_like_twins(draft: Draft, changes: Sequence[Change], twin_uses: Sequence[Use]) -> None:
+    """No activation suits both one unit and several, so a builder that makes both cannot be given one."""
+    if draft.site.head is None or not any(isinstance(change, AddActivation | ReplaceStep) for change in changes):
+        return
+    for use in twin_uses:
+        if use.head.units and (use.head.units == 1) != (draft.site.head.units == 1):
+            place = draft.where(use.place)
+            raise UnwritableError(f"the model used at {place} is built by the same code, so give this one its own copy")
 
 
 def _is_in_layer_loop(draft: Draft, node: Node) -> bool:

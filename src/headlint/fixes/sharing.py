@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from headlint.repairs import Change, Repair
 from headlint.sites import Analysis, Head, Labels, Loss, Metric, Setting, Step, TrainingSite, Use, UseKind
-from headlint.syntax.nodes import Node
+from headlint.syntax.nodes import Call, Node
 
 
 class Sharing:
@@ -29,6 +29,10 @@ class Sharing:
             for other in self._resting_on[node]
             if _essence(change) not in self._wanted[other] and node in _foundations(other, seen)
         ]
+
+    def routes_to(self, place: Node) -> set[Call]:
+        """The calls by which the output of some site's model comes to be used at a place."""
+        return {call for site in self._analysis.sites for use in site.uses if use.place is place for call in use.trail}
 
     def is_passed_elsewhere(self, value: Node, change: Change) -> bool:
         """Whether a value also goes to a library call that has nothing to do with the change."""
