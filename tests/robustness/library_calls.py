@@ -58,7 +58,7 @@ def _read_tables():
         for name, entry in table.items() if isinstance(table, Table) else ():
             entry = entry.find("__init__") if isinstance(entry, Class) else entry
             parameters[name].update(entry.parameters if isinstance(entry, Builtin) else ())
-    return {name: sorted(names - {"self"}) for name, names in parameters.items()}
+    return {name: sorted(names) for name, names in parameters.items()}
 
 
 def _behaviour(entry):
@@ -70,7 +70,7 @@ def _behaviour(entry):
 PARAMETERS = _read_tables()
 # One name for each behaviour, or the long lists of like layers and data sets would crowd out the rest.
 FUNCTIONS = sorted({_behaviour(value): name for name, value in sorted(LIBRARY.items())}.values())
-METHODS = sorted(name for name in PARAMETERS if name.isidentifier() and not name.startswith("_"))
+METHODS = sorted(name for name in PARAMETERS if name.isidentifier())
 
 
 def program(function, random):

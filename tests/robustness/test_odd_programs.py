@@ -19,6 +19,14 @@ parser = argparse.ArgumentParser()
 recurse(parser)
 parser.add_argument("--logits")
 """,
+    "a keyword named self": "keras.wrappers.scikit_learn.KerasClassifier(lambda self: 0, self=1)",
+    "special methods without their arguments": """
+nn.Sequential().__setattr__()
+nn.ModuleList().__setitem__(0)
+keras.Model().__setattr__()
+torchvision.models.resnet18().__setattr__("fc")
+torchvision.datasets.MNIST().__setattr__(name="targets")
+""",
     "a pretrained network that was never set up": """
 class Net(torchvision.models.ResNet):
     def __init__(self): pass

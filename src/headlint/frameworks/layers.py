@@ -15,7 +15,7 @@ from headlint.infer.containers import Items
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Class, Instance
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import ABSENT, Value
+from headlint.infer.values import ABSENT, Unknown, Value
 
 Transform = Callable[[Invocation, Tensor], Value]  # what a layer does, given the call that applies it and its input
 Builder = Callable[[Invocation], Transform]  # reads the constructor's arguments
@@ -31,6 +31,11 @@ def set_fields(call: Invocation, fields: Mapping[str, Value]) -> None:
     """Write to `self` in a method, which may be run once for each alternative of its arguments."""
     for name, value in fields.items():
         call.run.store(receiver(call).fields, name, value)
+
+
+def assigned(call: Invocation) -> Value:
+    """The `value` of a method such as `__setattr__`, with all its alternatives."""
+    return call.given("value") or Unknown("no value is given")
 
 
 def training_flag(run: Interpreter) -> Value:

@@ -30,7 +30,7 @@ def _dims(call: Invocation, *names: str) -> list[Dim] | None:
     return [dim_of(run.narrow(value)) for value in given.values]
 
 
-METHODS.define("dim ndimension")(lambda call: call.run.attribute(call.positional[0], "ndim"))
+METHODS.define("dim ndimension")(lambda call: call.run.attribute(first_argument(call), "ndim"))
 
 
 @operation("size", "dim", within="torch.Tensor")

@@ -12,6 +12,7 @@ from headlint.frameworks.keras.names import ACTIVATION_LAYERS, ACTIVATIONS
 from headlint.frameworks.layers import (
     LayerTable,
     Transform,
+    assigned,
     class_name,
     pooled,
     project,
@@ -38,12 +39,12 @@ LAYER.methods.define("__init__ build")(lambda call: None)
 LAYER.methods.define("add_weight")(lambda call: Weights(call.node, shape_from(call.run, call.get("shape") or Tensor())))
 
 
-@LAYER.methods.define("__setattr__", "self name")
+@LAYER.methods.define("__setattr__", "self name value")
 def _set_field(call: Invocation) -> None:
     name = call.literal(str, "name") or ""
     if name == "activation" and "transform()" in receiver(call).fields:
         set_fields(call, {"transform()": Unknown("the layer's activation is replaced")})
-    set_fields(call, {name: call.positional[2]})
+    set_fields(call, {name: assigned(call)})
 
 
 @LAYER.methods.define("__call__")

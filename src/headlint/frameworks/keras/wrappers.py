@@ -18,7 +18,7 @@ def _wrapper(call: Invocation) -> Value:
     builder = call.get("build_fn", "model")
     if builder and not isinstance(builder, Instance):
         options = {name.removeprefix("model__"): value for name, value in call.keywords.items()}
-        call.run.call(builder, **options)
+        call.run.invoke(builder, Invocation(call.run, call.node, [], options))
     return Unknown("it is a scikit-learn wrapper")
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from headlint.frameworks import shapes
 from headlint.frameworks.activations import apply_step, new_step
-from headlint.frameworks.layers import project, projection, receiver, set_fields
+from headlint.frameworks.layers import assigned, project, projection, receiver, set_fields
 from headlint.frameworks.observations import setting
 from headlint.frameworks.sizes import size_value
 from headlint.frameworks.tensors import Tensor, as_tensor
@@ -71,7 +71,7 @@ def _part(call: Invocation, layer: Projection | None) -> Instance:
 @_PART.methods.define("__setattr__ __setitem__ add_module", "self name value")
 def _replace_inside(call: Invocation) -> None:
     """`model.head.fc = ...` replaces the head of a network whose layout we do not know."""
-    name, value = call.literal(str, "name"), call.positional[2]
+    name, value = call.literal(str, "name"), assigned(call)
     if (
         name in (None, "fc", "head", "linear", "out_proj")
         and _is_module(value)
@@ -88,7 +88,7 @@ def _is_module(value: Value) -> bool:
 
 @BACKBONE.methods.define("__setattr__", "self name value")
 def _set_part(call: Invocation) -> None:
-    name, value = call.literal(str, "name") or "", call.positional[2]
+    name, value = call.literal(str, "name") or "", assigned(call)
     # Where the layout is known, a part of another name is simply never called.
     is_known = bool({name, "attribute()"} & receiver(call).fields.keys()) or name.startswith(_BODY_NAMES)
     if not is_known and (_is_module(value) or isinstance(value, Unknown)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from headlint.frameworks.data.batches import batch_of, classes_in_folder, sample_of, subset_of
 from headlint.frameworks.data.sklearn import KnownLabels
-from headlint.frameworks.layers import receiver, set_fields
+from headlint.frameworks.layers import assigned, receiver, set_fields
 from headlint.frameworks.tensors import Tensor
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue, is_slice
@@ -82,13 +82,13 @@ def _set_field(call: Invocation) -> None:
     changes_labels = name in _LABEL_FIELDS if dataset.type.scope else name not in ("sample()", "transform")
     if changes_labels and "sample()" in dataset.fields:
         call.run.store(dataset.fields, "sample()", Unknown(f"the data set's `{name}` is replaced"))
-    call.run.store(dataset.fields, name, call.positional[2])
+    call.run.store(dataset.fields, name, assigned(call))
 
 
 def _define_vision_set(name: str, initialise: Builtin) -> None:
     methods = LIBRARY.library_class(name, _ALIKE, within="torchvision.datasets").methods
     methods["__init__"] = initialise
-    methods.define("__setattr__", "self name")(_set_field)
+    methods.define("__setattr__", "self name value")(_set_field)
 
 
 for _name, _known in DATA_SETS.items():

@@ -11,7 +11,7 @@ from headlint.frameworks.tensors import Cost, Tensor
 from headlint.frameworks.torch.backbones import head_part
 from headlint.frameworks.torch.losses import CROSS_ENTROPY
 from headlint.frameworks.torch.modules import MODULE
-from headlint.infer.calls import Builtin, Invocation, literal
+from headlint.infer.calls import Builtin, Invocation, first_argument, literal
 from headlint.infer.containers import Items
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Class, Function, Instance
@@ -42,7 +42,7 @@ class Output(Items):
 
     def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
         return self.members.get(name) or (
-            Builtin(lambda call: call.run.item(self, call.positional[0])) if name == "get" else self.vague()
+            Builtin(lambda call: call.run.item(self, first_argument(call))) if name == "get" else self.vague()
         )
 
     def item(self, run: Interpreter, index: Value, node: Expr) -> Value:

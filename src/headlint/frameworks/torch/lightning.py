@@ -5,7 +5,7 @@ from __future__ import annotations
 from headlint.frameworks.layers import receiver
 from headlint.frameworks.tensors import Tensor
 from headlint.frameworks.torch.modules import MODULE
-from headlint.infer.calls import Builtin, Invocation
+from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.constants import Const
 from headlint.infer.dicts import DictValue
 from headlint.infer.objects import Descriptor, Function, Instance
@@ -25,7 +25,7 @@ TRAINER = LIBRARY.library_class("Trainer", within="lightning")
 TRAINER.methods.define("from_argparse_args")(lambda call: Instance(call.run, TRAINER))
 LIGHTNING_MODULE.methods.define("log log_dict")(lambda call: None)
 LIGHTNING_MODULE.methods["load_from_checkpoint"] = Descriptor(
-    "classmethod", Builtin(lambda call: call.run.call_blindly(call.positional[0]))
+    "classmethod", Builtin(lambda call: call.run.call_blindly(first_argument(call)))
 )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from headlint.frameworks.layers import receiver, set_fields, through, training_flag
+from headlint.frameworks.layers import assigned, receiver, set_fields, through, training_flag
 from headlint.frameworks.saving import load, save
 from headlint.frameworks.tensors import as_output
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
@@ -142,14 +142,14 @@ def _add_layer(call: Invocation) -> None:
     _put(call.run, receiver(call), call.literal(str, "name"), call.given("module") or Unknown("no module is given"))
 
 
-@SEQUENTIAL.methods.define("__setattr__", "self name module")
+@SEQUENTIAL.methods.define("__setattr__", "self name value")
 def _set_layer(call: Invocation) -> None:
-    value = call.positional[2]
-    replaced = receiver(call).fields.get(call.literal(str, "name"), value)
+    module, name, value = receiver(call), call.literal(str, "name"), assigned(call)
+    replaced = module.fields.get(name, value)
     if any(leaf.is_a(MODULE) for leaf in (*leaves(value), *leaves(replaced))):
-        _add_layer(call)
+        _put(call.run, module, name, value)
     else:
-        call.run.store(receiver(call).fields, call.literal(str, "name"), value)
+        call.run.store(module.fields, name, value)
 
 
 @SEQUENTIAL.methods.define("forward")
@@ -169,6 +169,10 @@ def _get_item(call: Invocation) -> Value:
     return sequential(call.run, call.run.items(found)) if is_slice(index) else found
 
 
+def _set_item(call: Invocation) -> None:
+    call.run.set_item(_layers(call), call["index"], assigned(call))
+
+
 def _list_method(name: str) -> Builtin:
     def handler(call: Invocation) -> Value:
         call.run.call_method(_layers(call), name, *call.positional[1:])
@@ -179,7 +183,7 @@ def _list_method(name: str) -> Builtin:
 
 for _container in (SEQUENTIAL, MODULE_LIST):
     _container.methods.define("__getitem__", "self index")(_get_item)
-    _container.methods.define("__setitem__")(lambda call: call.run.set_item(_layers(call), *call.positional[1:]))
+    _container.methods.define("__setitem__", "self index value")(_set_item)
     _container.methods.define("__iter__ children")(_layers)
     _container.methods.define("__len__")(lambda call: call.run.length(_layers(call)))
     _container.methods.update({name: _list_method(name) for name in ("append", "extend", "insert", "pop")})
