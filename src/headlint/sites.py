@@ -157,7 +157,8 @@ class Labels:
     reaches: tuple[float, float] | None = None  # values this low and this high are known to occur
     mode: Setting | None = None  # a loader's `label_mode` or `class_mode`, if the labels are still as it made them
     may_be_multi_hot: bool = False  # by their source, a row may hold several ones
-    # Numbers that the code writes: a few samples show only some classes, and a branch may never be taken.
+    # Numbers that the code writes or draws at random: a few samples show only some classes,
+    # and a branch may never be taken.
     written: Literal["samples", "cases"] | None = None
     is_sorted: bool = False  # by class, so that a slice of the rows may lack some
     may_be_mask: bool = False  # ones put into zeros: the last axis may be a width, and not the classes
@@ -223,6 +224,7 @@ class TrainingSite:
     uses: tuple[Use, ...] = ()
     output: int = 0  # which of a Keras model's outputs
     only_compiled: bool = False  # no `fit` or `evaluate` of the Keras model is in sight
+    is_part: bool = False  # the Keras model also serves inside another, as a GAN's two halves do
     swapped: bool = False  # the output was passed as the loss's target and the labels as its prediction
     assumptions: tuple[Assumption, ...] = ()
     unknown: Mapping[str, str] = field(default_factory=dict)  # "head", "loss" or "labels", and the cause

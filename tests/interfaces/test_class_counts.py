@@ -55,3 +55,9 @@ def test_a_listed_count_is_not_in_doubt(project):
     program = KERAS.format_map(TOO_FEW | {"options": ', class_names=["a", "b", "c", "d"]'})
     line = project.write({"a.py": program, **FOLDERS}).run("check").stdout
     assert line.endswith("4 classes (from the list given as class_names); give it 4 units\n")
+
+
+@pytest.mark.parametrize("change", ['os.chdir("/content")', 'shutil.rmtree("data/pets/old")'])
+def test_subfolders_are_not_counted_once_the_program_changes_them(project, change):
+    project.write({"a.py": f"import os, shutil\n{change}\n{TORCH}", **FOLDERS})
+    assert "HL203" not in project.run("check").stdout

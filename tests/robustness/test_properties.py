@@ -18,27 +18,34 @@ from headlint.project import Project
 
 CASES = [case for path in sorted(Path(__file__).parents[1].glob("*/*.md")) for case in read_cases(path)]
 PLAIN_CASES = list(filter(rewrites.is_plain_python, CASES))
-# These look wrong but for one piece of evidence. With that hidden, headlint believes what it sees.
+# With one expression hidden, each of these is a faulty program, or cannot be told from one.
 EXCUSED = {
-    "A custom train_step encodes the labels",
-    "A decorator changes the result",
+    # The hidden code was the repair, or the way to it.
     "A default criterion that a setter may replace",
     "A dict is changed through an alias",
-    "A GAN stacks two models",
-    "A generator that is compiled after it became a layer",
-    "A named layer is replaced",
-    "A registered activation",
+    "A flag that is set in a loop over the modules",
+    "A flag that is set through apply",
+    "A pretrained head that is found by trying names",
+    "A sigmoid function that works in place",
+    "A vocabulary that a column fills",
     "A trainer keeps model and criterion",
+    "An unknown task picks the loss for a fixed model",
+    # The result reads as a plain model with class ids, a hand-written layer, or a decorator that only wraps.
+    "A custom train_step encodes the labels",
+    "A decorator changes the result",
+    "Probabilities times a learnt matrix",
+    # The result reads as the mistake that the rule is about, since the hidden code was the sign of an exception.
+    "A band around zero",
+    "A convolution on one image",
+    "A generator whose output is wired into the discriminator",
+    "A least-squares discriminator",
+    "A pointer head on a Hugging Face encoder",
+    "A slice of columns through OneHotEncoder",
+    "Each label is wrapped in a list for MultiLabelBinarizer",
+    "Indices that are dropped, in any layout",
     "Accuracy on a linear head whose argmax is taken",
     "Accuracy on a linear head with binary labels",
-    "An unknown task picks the loss for a fixed model",
-    "Dense with the input size first",
-    "Dummies of several columns",
-    "Dummies of several columns of an unknown table",
-    "One 0/1 target for many outputs",
-    "Probabilities times a learnt matrix",
-    "Ranking with an input of unknown rank",
-    # In these, the one finding explains two others.
+    # The one finding explained a second, which is true as well.
     "Binary, wrong loss",
     "One unit under a categorical loss, and an argmax",
 }

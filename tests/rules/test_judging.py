@@ -64,9 +64,10 @@ def test_hidden_activation_is_an_error_only_where_the_loss_takes_probabilities(c
     assert (finding.code, finding.severity) == ("HL107", severity)
 
 
-@pytest.mark.parametrize(("units", "severity"), [(4, "error"), (7, "warning")])
+@pytest.mark.parametrize(("units", "severity"), [(9, "error"), (12, "warning")])
 def test_spare_units_are_only_a_warning(check, units, severity):
-    (finding,) = check(TRAIN, model=f"from torch import nn\nnet = nn.Linear(8, {units})\n").findings
+    digits = "from sklearn.datasets import load_digits\nx, y = load_digits(return_X_y=True)"
+    (finding,) = check(f"{digits}\nF.cross_entropy(nn.Linear(64, {units})(x), torch.tensor(y))\n").findings
     assert (finding.code, finding.severity) == ("HL203", severity)
 
 

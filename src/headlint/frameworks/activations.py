@@ -139,6 +139,9 @@ for _name in MODELLED - {"log"}:
 for _name in ("sigmoid", "softmax", "log_softmax", "relu", "tanh"):
     METHODS[_name] = LIBRARY[f"torch.{_name}"]
     LIBRARY.methods_of_unknowns.define(_name)(_method_of_unknown(METHODS[_name]))
+LIBRARY.define("sigmoid_ relu_ tanh_", within="torch torch.nn.functional")(
+    lambda call: call.run.call_method(first_argument(call), call.function_name)
+)
 LIBRARY.add("sigmoid", _function("sigmoid"), "tensorflow tensorflow.math")
 LIBRARY.add("tanh", _function("tanh"), "tensorflow tensorflow.math")
 LIBRARY.add("softmax", _function("softmax"), "tensorflow.math")

@@ -13,9 +13,9 @@ from headlint.frameworks.traces import Projection
 from headlint.infer.calls import literal
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.values import Condition, FromCaller
-from headlint.sites import Analysis, Assumption, Head, Misnomer, Scale, TrainingSite, Use
+from headlint.sites import Analysis, Assumption, Head, Misnomer, Scale, TrainingSite, Use, UseKind
 
-_REGISTRATION = re.compile(r"custom_object|CustomObjectScope|register_keras_serializable")
+_REGISTRATION = re.compile(r"get_custom_objects|custom_object_scope|CustomObjectScope|register_keras_serializable")
 
 
 def collect(run: Interpreter) -> Analysis:
@@ -29,7 +29,7 @@ def collect(run: Interpreter) -> Analysis:
             use_events[event.tensor.trace.layer].append(event)
     layers = {events[0].layer for events in alike.values()}
     uses = {layer: tuple(_uses(use_events[layer])) for layer in layers}
-    sites = [_site(events, uses[events[0].layer]) for events in alike.values()]
+    sites = [_site(events, uses[events[0].layer], compilations) for events in alike.values()]
     made_by = {layer.call for layer in layers if layer}
     twins = [layer for layer in use_events if layer and layer not in layers and layer.call in made_by]
     twin_uses = tuple(use for layer in twins for use in _uses(use_events[layer]))
@@ -44,8 +44,13 @@ def _is_moot(event: SiteEvent, compilations: set[Compilation]) -> bool:
         return event.head is None and event.loss is not None and isinstance(event.unknown["head"], FromCaller)
     # A model that is never fitted may train only as a part of another: a GAN's generator, or an encoder.
     ends_hidden = event.head is not None and event.head.scale is Scale.VALUES
-    is_part = (record.called and len(compilations) > 1) or (ends_hidden and any(each.fitted for each in compilations))
-    return event.provisional and (record.fitted or record.superseded or is_part)
+    gives_features = ends_hidden and (record.loaded or any(each.fitted for each in compilations))
+    return event.provisional and (record.fitted or record.superseded or gives_features or _is_part(event, compilations))
+
+
+def _is_part(event: SiteEvent, compilations: set[Compilation]) -> bool:
+    is_layer = event.compilation is not None and event.compilation.called and len(compilations) > 1
+    return is_layer or (event.layer is not None and event.layer.feeds_a_model)
 
 
 def _outline(head: Head | None) -> Hashable:
@@ -58,7 +63,7 @@ def _identity(event: SiteEvent) -> Hashable:
     return event.place, event.compilation, event.output_index, event.layer, _outline(event.head), loss, path
 
 
-def _site(events: list[SiteEvent], uses: tuple[Use, ...]) -> TrainingSite:
+def _site(events: list[SiteEvent], uses: tuple[Use, ...], compilations: set[Compilation]) -> TrainingSite:
     first = min(events, key=lambda event: event.provisional)
     known = (event.labels for event in events if event.labels)
     distinct = {(x.split, x.kind, x.classes, x.place, x.shape): x for x in known}
@@ -75,6 +80,7 @@ def _site(events: list[SiteEvent], uses: tuple[Use, ...]) -> TrainingSite:
         uses,
         first.output_index,
         first.provisional,
+        _is_part(first, compilations),
         first.swapped,
         _assumptions(first.assumed),
         unknown,
@@ -86,12 +92,22 @@ def _assumptions(assumed: Mapping[Condition, bool]) -> tuple[Assumption, ...]:
 
 
 def _uses(events: Iterable[UseEvent]) -> Iterator[Use]:
+    outlines: defaultdict[Hashable, set[Hashable]] = defaultdict(set)  # at each place, on each side of a condition
+    heads = {event: head_of(event.tensor) for event in events}
+    for event, head in heads.items():
+        for side in event.assumed.items() if event.kind is not UseKind.OTHER else ():
+            outlines[(event.place, *side)].add(_outline(head))
     seen = set()
-    for event in events:
-        head, trace = head_of(event.tensor), event.tensor.trace
+    for event, head in heads.items():
+        trace, outline = event.tensor.trace, _outline(head)
         assert head and trace
-        own = {test: holds for test, holds in event.assumed.items() if test not in trace.assumed}
-        if (identity := (event.kind, event.place, _outline(head), frozenset(own.items()))) not in seen:
+        # A condition around the whole model guards nothing, unless its other side brings another head here.
+        own = {
+            test: holds
+            for test, holds in event.assumed.items()
+            if test not in trace.assumed or outline not in outlines.get((event.place, test, not holds), [outline])
+        }
+        if (identity := (event.kind, event.place, outline, frozenset(own.items()))) not in seen:
             seen.add(identity)
             threshold, origin = literal(event.threshold, float), event.threshold.origin if event.threshold else None
             yield Use(event.kind, event.place, head, event.trail, threshold, origin, _assumptions(own))
@@ -107,20 +123,5 @@ def _misnomers(run: Interpreter, has_sites: bool) -> list[Misnomer]:
     }
     if not (has_sites or keywords.MISNOMER.occur_in(texts[run.modules.entry])):
         return []  # the text filter may skip such a file, and must make no difference
-    registering = "".join(text for text in texts.values() if _REGISTRATION.search(text))
-    return [
-        misnomer
-        for misnomer in found.values()
-        if misnomer.kind.endswith("_mode") or not _is_registered(misnomer.given, registering)
-    ]
-
-
-def _is_registered(name: str, text: str) -> bool:
-    """Whether the name is defined, or is a key, in a file that registers custom objects."""
-    quoted = re.escape(name)
-    return (
-        re.search(
-            rf"""(?:def|class)\s+{quoted}\b|\b{quoted}\s*=|name\s*=\s*["']{quoted}|{quoted}["']\s*(?::|]\s*=)""", text
-        )
-        is not None
-    )
+    registers_names = any(map(_REGISTRATION.search, texts.values()))  # which may be worked out at run time
+    return [misnomer for misnomer in found.values() if misnomer.kind.endswith("_mode") or not registers_names]

@@ -46,7 +46,7 @@ def indexed(run: Interpreter, tensor: Tensor, parts: list[Value]) -> Tensor:
         if axis == class_axis:
             kept_at, cut = (len(dims), False) if whole else (None, True)
         if span is not None or isinstance(part, Span | RowNumbers):
-            dims.append(size if whole else _sliced(size, span) if axis else None)
+            dims.append(size if whole else sliced(size, span) if axis else None)
         elif literal(part, int) is None and not isinstance(part, UnknownInteger):
             dims.append(None)  # a mask or a list of indices, unless it is a number after all
             filtered, rank_known = True, False
@@ -69,7 +69,7 @@ def indexed(run: Interpreter, tensor: Tensor, parts: list[Value]) -> Tensor:
     return result
 
 
-def _sliced(size: Dim, span: slice | None) -> Dim:
+def sliced(size: Dim, span: slice | None) -> Dim:
     if span is None or span.step is not None:
         return None
     if size is not None and size >= 0:

@@ -57,6 +57,7 @@ class Compilation:
 
     fitted = False
     called = False  # the model is also used as a layer
+    loaded = False  # its weights come from a file
     superseded = False  # the model is compiled again
 
 
@@ -81,7 +82,9 @@ class SiteEvent(Event):
         if output.trace and (self.loss is None or self.loss.built_in):
             output = Tensor(output.shape, output.trace.without_guesses())
         self.head = head_of(output, framework, self.loss)
-        self.labels = _labels_of(target, self.head, self.loss) or _column(target, framework, self.loss, place)
+        self.labels = _labels_of(target, self.head, self.loss) or _column(
+            target, framework, self.head, self.loss, place
+        )
         self.unknown: dict[str, str] = {}
         if self.head is None:
             self.unknown["head"] = output.cause
@@ -173,13 +176,15 @@ def head_of(tensor: Tensor, framework: Framework | None = None, loss: Loss | Non
     return Head(layer.call, layer.name, units, units_setting, steps, layer.activation_setting, rank, axis)
 
 
-def _column(target: Tensor, framework: Framework, loss: Loss | None, place: Call) -> Labels | None:
+def _column(target: Tensor, framework: Framework, head: Head | None, loss: Loss | None, place: Call) -> Labels | None:
     """Labels of which only the shape is known. One number a sample is a class id or a quantity, as the loss says."""
     dims = shapes.closed(target.shape)
     if isinstance(target, Blank) and target.fill is not None and loss and loss.family is Family.REGRESSION:
         return Labels(LabelKind.IDS, target.made_by, "all zeros or all ones") if framework == "keras" else None
     if target.labels or target.trace or target.from_model or loss is None or dims is None or dims[1:] not in ((), (1,)):
         return None
+    if loss.family is Family.BINARY and head and head.rank == 1 and head.units != 1:
+        return None  # rows of several classes may have been flattened
     # In Keras, whether a regression's targets are really classes matters to its metrics.
     is_quantity = loss.family is Family.REGRESSION and framework == "torch"
     if not dims or target.is_empty or not (is_quantity or loss.family is Family.BINARY or loss.family.is_categorical):
@@ -213,7 +218,8 @@ def _labels_of(target: Tensor, head: Head | None, loss: Loss | None) -> Labels |
     # Whole numbers are class ids only where their shape and the loss let them be.
     columns = shapes.width(target.shape, -1) if dims is None or len(dims) > 1 else 1
     if family is not Family.SPARSE and columns != 1 and (columns is None or units in (None, columns)):
-        if labels.may_be_multi_hot and columns and dims and len(dims) == 2 and family is not Family.REGRESSION:
+        is_table = dims and len(dims) == 2 and (head is None or head.rank in (None, 1, 2))  # not one id a position
+        if labels.may_be_multi_hot and columns and is_table and family is not Family.REGRESSION:
             return replace(labels, kind=LabelKind.MULTI_HOT, classes=columns, reaches=None)
         if family is not Family.ONE_HOT or labels.classes == 2 or (columns and not labels.classes):
             return None

@@ -44,9 +44,9 @@ def axis_of(call: Invocation) -> int | None:
     return call.literal(int, "axis", "dim")
 
 
-_MOVES = "cpu cuda detach clone copy contiguous numpy to_numpy toarray todense requires_grad_ pin_memory"
+_MOVES = "cpu cuda detach clone copy contiguous from_numpy numpy to_numpy toarray todense requires_grad_ pin_memory"
 _FLOAT_CASTS = "float double half bfloat16 type_as identity stop_gradient reset_index nan_to_num"
-_CONSTRUCTORS = "array asarray asanyarray tensor as_tensor from_numpy constant convert_to_tensor float32 float64"
+_CONSTRUCTORS = "array asarray asanyarray tensor as_tensor constant convert_to_tensor float32 float64"
 
 
 @operation(f"{_MOVES} {_FLOAT_CASTS}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterable
 
 from headlint.frameworks import shapes
 from headlint.frameworks.labelling import class_count
@@ -14,9 +14,7 @@ from headlint.infer.containers import Items
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.values import Unknown, Value
 from headlint.sites import LabelKind, Labels, UseKind
-from headlint.syntax.nodes import Expr
-
-_INDICES_DROPPED = re.compile(r", *_ *= *$")
+from headlint.syntax.nodes import Assign, Attribute, Constant, Display, Expr, Name, Node, Subscript
 
 
 def _reduced(call: Invocation, tensor: Tensor) -> tuple[shapes.Shape, bool | None]:
@@ -56,10 +54,21 @@ def _is_one_sample(call: Invocation, tensor: Tensor) -> bool:
 def _max(call: Invocation, tensor: Tensor) -> Value:
     if call.literal(int, "dim") is None:
         return _reduce(call, tensor) if call.get("dim") is None else tensor.computed(call.run)
-    text, start, end = call.node.source.text, call.node.start, call.node.end
-    if text.startswith(("[0]", ".values"), end) or _INDICES_DROPPED.search(text, max(start - 12, 0), start):
-        return Maximum([_reduce(call, tensor), Tensor()])
-    return Maximum([_reduce(call, tensor), _argmax(call, tensor)])
+    return Maximum([_reduce(call, tensor), Tensor() if _drops_indices(call) else _argmax(call, tensor)])
+
+
+def _drops_indices(call: Invocation) -> bool:
+    match _parent(call.node, call.run.modules.project.parsed(call.node.source).body):
+        case Subscript(index=Constant(value=0)) | Attribute(attr="values"):
+            return True
+        case Assign(targets=[Display(items=[_, Name(id="_")])]):
+            return True
+    return False
+
+
+def _parent(node: Node, level: Iterable[Node], outer: Node | None = None) -> Node | None:
+    inner = next((each for each in level if each.start <= node.start and node.end <= each.end), node)
+    return outer if inner is node else _parent(node, inner.children(), inner)
 
 
 @operation("topk", "k dim", within="torch")

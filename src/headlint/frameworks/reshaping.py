@@ -15,10 +15,12 @@ from headlint.frameworks.sizes import Size, dim_of, size_value
 from headlint.frameworks.tensors import METHODS, Tensor
 from headlint.infer.calls import Invocation, first_argument
 from headlint.infer.constants import Const
-from headlint.infer.containers import Items, ListValue, Span
+from headlint.infer.containers import Items, ListValue, Span, is_slice
+from headlint.infer.interpreter import Interpreter
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Condition, Unknown, Value
 from headlint.sites import LabelKind, Labels
+from headlint.syntax.nodes import Expr
 
 
 def _dims(call: Invocation, *names: str) -> list[Dim] | None:
@@ -133,10 +135,10 @@ def _squeeze(call: Invocation, tensor: Tensor) -> Value:
         if unknown_may_go or batch_may_go:
             result.shape = (..., result.shape[-1]) if result.class_axis == -1 else ANY
         return result
+    if axis in (None, -1, 2) and tensor.trace and any(step.is_guessed for step in tensor.trace.steps):
+        tensor = Tensor(tensor.shape, tensor.trace.without_guesses())  # attention weights over a middle axis
     if axis is None or not -len(old) <= axis < len(old):
         return tensor.reshaped(ANY, None)
-    if axis in (-1, 2) and tensor.trace and any(step.is_guessed for step in tensor.trace.steps):
-        tensor = Tensor(tensor.shape, tensor.trace.without_guesses())  # attention weights over a middle axis
     goes = old[axis] in (1, None, BATCH)  # nobody squeezes an axis that they do not expect to go
     if old[axis] is None and axis % len(old) - len(old) == tensor.class_axis:
         return tensor.reshaped(ANY, None)
@@ -234,7 +236,21 @@ def _pieces(call: Invocation, tensor: Tensor) -> Value:
     is_cut = call.literal(int, "dim", "axis") == -1 == tensor.class_axis
     if not is_cut or tensor.trace is None:
         return tensor.computed(call.run).vague()
-    return call.run.some(call.run.item(tensor, Items([Const(...), Span()])))
+    return Pieces(tensor)
+
+
+class Pieces(Unknown):
+    """Each is a head of its own, such as a detector's box and its class."""
+
+    def __init__(self, whole: Tensor) -> None:
+        super().__init__(whole.vague().cause)
+        self.whole = whole
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        return self if is_slice(index) else run.item(self.whole, Items([Const(...), Span()]))
+
+    def elements(self, run: Interpreter) -> Value:
+        return run.some(self.item(run, Const(0), run.place))
 
 
 @operation("gather", "dim index", within="torch")

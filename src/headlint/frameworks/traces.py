@@ -20,6 +20,7 @@ class Projection:
         self.units = units
         self.setting = setting
         self.activation_setting: Setting | None = None
+        self.feeds_a_model = False  # Keras: its output is the input of a model
 
     @cached_property
     def summed(self) -> Projection:

@@ -116,7 +116,8 @@ def class_count(site: TrainingSite) -> int | None:
 def may_lack_a_class(labels: Labels, site: TrainingSite) -> bool:
     """Whether one of the counted classes may never reach the loss: a fallback, a dropped or an ignored one."""
     calls = (site.loss.built, site.loss.applied) if site.loss else ()
-    return labels.written == "cases" or any(call and "ignore_index" in call.text for call in calls)
+    keywords = (argument.keyword for call in calls if call for argument in call.args)
+    return labels.written == "cases" or "ignore_index" in keywords
 
 
 def is_one_column(labels: Labels, site: TrainingSite) -> bool:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from headlint.frameworks import shapes
 from headlint.frameworks.blanks import Blank
 from headlint.frameworks.data.literals import to_array
@@ -17,10 +15,9 @@ from headlint.infer.library import External
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Known, Unknown, UnknownInteger, Value
 from headlint.sites import LabelKind, Labels
-from headlint.syntax.nodes import Expr
+from headlint.syntax.nodes import Attribute, Call, Expr, Name, Node
 
 define = LIBRARY.define
-_COUNT = re.compile(r"len\(|shape\[0]")
 LIBRARY.packages |= {"numpy", "scipy", "matplotlib", "seaborn", "cv2", "PIL"}
 LIBRARY.conventional |= {"np": "numpy", "numpy": "numpy", "plt": "matplotlib.pyplot"}
 LIBRARY["numpy.newaxis"] = LIBRARY["tensorflow.newaxis"] = Known(None)
@@ -85,11 +82,18 @@ define("numpy.random.shuffle numpy.random.seed")(lambda call: None)
 
 @define("numpy.random.permutation", "x")
 def _permutation(call: Invocation) -> Value:
-    subject, written = call["x"], call.argument("x")
+    subject = call["x"]
     if isinstance(subject, Tensor):
         return call.run.item(subject, RowNumbers())
-    is_count = isinstance(subject, Known | UnknownInteger) or (written and _COUNT.search(written.text))
+    is_count = isinstance(subject, Known | UnknownInteger) or _reads_a_size(call.argument("x"))
     return RowNumbers() if is_count else subject.vague()
+
+
+def _reads_a_size(node: Node | None) -> bool:
+    match node:
+        case Call(func=Name(id="len")) | Attribute(attr="shape"):
+            return True
+    return node is not None and any(map(_reads_a_size, node.children()))
 
 
 @define("torch.nn.Parameter torch.nn.parameter.Parameter tensorflow.Variable", "data")
@@ -146,7 +150,7 @@ def _random_integers(call: Invocation) -> Value:
     is_ids = start is not None and start >= 0
     labels = Labels(LabelKind.IDS, call.node, "randint", stop if start == 0 else None) if is_ids else None
     if labels:
-        labels.may_be_multi_hot = labels.classes == 2
+        labels.may_be_multi_hot, labels.written = labels.classes == 2, "samples"
     return Tensor(shape_from(call.run, size), labels=labels)
 
 

@@ -14,7 +14,7 @@ from headlint.infer.calls import Invocation
 from headlint.infer.containers import Items
 from headlint.infer.dicts import DictValue
 from headlint.infer.interpreter import Interpreter
-from headlint.infer.stdlib import path_in_project
+from headlint.infer.stdlib import LIBRARY, path_in_project
 from headlint.infer.values import Unknown, Value
 from headlint.sites import ClassCount
 
@@ -56,9 +56,14 @@ def sample_of(run: Interpreter, arrays: Value) -> Value:
     return each_tensor(run, arrays, lambda x: Tensor(shapes.without_first(x.shape), None, x.labels, x.cause))
 
 
+@LIBRARY.define("os.chdir os.rmdir shutil.rmtree")
+def _change_folders(call: Invocation) -> None:
+    call.run.notes["folders"] = Unknown("what is on the disk now is not what a loader will find")
+
+
 def classes_in_folder(call: Invocation, folder: Value | None) -> ClassCount | None:
     """The number of subfolders, if the folder is there to be listed."""
-    if (path := path_in_project(call, folder)) is None:
+    if "folders" in call.run.notes or (path := path_in_project(call, folder)) is None:
         return None
     try:
         with os.scandir(path) as entries:

@@ -10,7 +10,7 @@ from headlint.frameworks.data.tables import FROM_FILE, Frame
 from headlint.frameworks.labelling import class_count
 from headlint.frameworks.sizes import RowNumbers
 from headlint.frameworks.tensors import METHODS, Tensor
-from headlint.infer.calls import Invocation, first_argument, literal
+from headlint.infer.calls import Bound, Invocation, first_argument, literal
 from headlint.infer.containers import Items, ListValue, is_slice
 from headlint.infer.dicts import DictValue
 from headlint.infer.interpreter import Interpreter
@@ -77,8 +77,8 @@ def _factorize(call: Invocation) -> Value:
     return Items([Tensor((None,), labels=Labels(LabelKind.IDS, call.node, "factorize")), Unknown(FROM_FILE)])
 
 
-@METHODS.define("map apply replace", "self mapping")
-def _map(call: Invocation) -> Value:
+@METHODS.define("map apply", "self mapping")
+def _map(call: Invocation) -> Tensor:
     """`column.map({"cat": 0, "dog": 1})` gives whatever the dict holds, or the function returns."""
     run, column, mapping = call.run, to_array(call.run, first_argument(call)), call["mapping"]
     if "inplace" in call.keywords:
@@ -89,10 +89,16 @@ def _map(call: Invocation) -> Value:
     results = run.some(mapping.vague())
     if isinstance(mapping, DictValue) and mapping.complete:
         results = mapping.pairs(run, lambda _, value: value)
-    elif isinstance(mapping, Function):
+    elif isinstance(mapping, Function | Bound):
         results = run.some(run.call_often(mapping, Unknown(FROM_FILE)))
     mapped = to_array(run, Items(results.values, counted=False, origin=mapping.origin))
-    labels = mapped.labels if mapped.shape == (None,) else None
-    if labels and call.node.func.text.endswith("replace"):
-        labels = replace(labels, classes=None)  # values that it does not name stay
-    return Tensor((None,) if labels else shapes.ANY, labels=labels, cause=FROM_FILE)
+    if mapped.labels and mapped.shape == (None,):
+        return Tensor((None,), labels=mapped.labels, cause=FROM_FILE)
+    return Tensor((None, 1, ...) if shapes.width(mapped.shape, 1) == 1 else shapes.ANY, cause=FROM_FILE)
+
+
+@METHODS.define("replace", "self mapping")
+def _replace(call: Invocation) -> Value:
+    column = _map(call)
+    column.labels = column.labels and replace(column.labels, classes=None)  # values that it does not name stay
+    return column

@@ -55,8 +55,8 @@ def _alternatives(run: Interpreter, items: Items) -> list[Value]:
 
 def _stacked(count: int | None, rows: Sequence[Tensor]) -> Shape:
     first = rows[0].shape
-    if any(row.shape != first for row in rows) or not (first or rows[0].labels or rows[0].trace):
-        return ANY  # a table's cells may be arrays themselves
+    if first == ANY or any(row.shape != first for row in rows) or not (first or rows[0].labels or rows[0].trace):
+        return (1, ...) if count == 1 else ANY  # a table's cells may be arrays themselves
     return first if first[:1] == ANY else (count, *(None if dim == shapes.BATCH else dim for dim in first))
 
 

@@ -141,14 +141,9 @@ def _fit(call: Invocation) -> Value:
     return receiver(call)
 
 
-def _as_table(call: Invocation, data: Value) -> Tensor:
-    if isinstance(data, Frame):
-        return Tensor((None, None))
-    rows = [call.run.narrow(row) for row in call.run.items(data).values] if isinstance(data, ListValue) else []
-    array = to_array(call.run, data)
-    if rows and all(isinstance(row, ListValue) and literal(call.run.length(row), int) == 1 for row in rows):
-        return Tensor((None, 1), labels=array.labels)
-    return array
+def _as_table(call: Invocation) -> Tensor:
+    data = call.run.one(first_argument(call.without_receiver()))
+    return Tensor((None, None)) if isinstance(data, Frame) else to_array(call.run, data)
 
 
 def _encoder(names: str, parameters: str = "") -> Callable[[Encoding], Encoding]:
@@ -158,16 +153,18 @@ def _encoder(names: str, parameters: str = "") -> Callable[[Encoding], Encoding]
             set_fields(call, given | call.keywords)
 
         def transform(call: Invocation) -> Value:
-            data = call.run.one(first_argument(call.without_receiver()))
-            if call.node.func.text.endswith("fit_transform"):
-                set_fields(call, {"fitted()": _as_table(call, data)})
-            return encode(call, receiver(call), _as_table(call, data))
+            return encode(call, receiver(call), _as_table(call))
+
+        def fit_transform(call: Invocation) -> Value:
+            set_fields(call, {"fitted()": (table := _as_table(call))})
+            return encode(call, receiver(call), table)
 
         for name in names.split():
             methods = LIBRARY.library_class(name, within="sklearn.preprocessing").methods
             methods.define("__init__")(remember)
             methods.define("fit", "self data")(_fit)
-            methods.define("transform fit_transform")(transform)
+            methods.define("transform")(transform)
+            methods.define("fit_transform")(fit_transform)
         return encode
 
     return register
@@ -205,7 +202,7 @@ def _label_binarizer(call: Invocation, encoder: Instance, data: Tensor) -> Tenso
 
 @_encoder("MultiLabelBinarizer")
 def _multi_label_binarizer(call: Invocation, encoder: Instance, data: Tensor) -> Tensor:
-    if shapes.width(data.shape, -1) == 1:  # one label a row is one-hot after all
+    if 1 in (shapes.width(data.shape, 1), shapes.width(data.shape, -1)):  # one label a row is one-hot after all
         return Tensor((None, None))
     return Tensor((None, None), labels=Labels(LabelKind.MULTI_HOT, call.node, "MultiLabelBinarizer"))
 

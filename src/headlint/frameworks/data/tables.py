@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from headlint.frameworks.data.batches import subset_of
 from headlint.frameworks.data.literals import to_array
+from headlint.frameworks.indexing import sliced
 from headlint.frameworks.sizes import RowNumbers
 from headlint.frameworks.tensors import Tensor
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
@@ -61,6 +62,8 @@ class Frame(Value):
             return self.column(run, name)
         if name in _KEEP_ROWS:
             return Builtin(lambda call: self.copy(run))
+        if name in ("select_dtypes", "filter"):
+            return Builtin(lambda call: Frame(run))
         if name in _PICK_ROWS:
             return Builtin(self._pick_rows)
         if name == "pop":
@@ -138,6 +141,8 @@ class Locator(Value):
             return self.vague()
         if (name := literal(column, str)) is not None:
             return subset_of(run, self.frame.column(run, name))
+        if (span := literal(column, slice)) and sliced(None, span) != 1:
+            return Frame(run)
         return self.vague() if literal(column, int) is None else _cells(self.frame.is_flat)
 
     def set_item(self, run: Interpreter, index: Value, value: Value) -> None:

@@ -145,13 +145,20 @@ def _given_as(result: Value, before: Tensor, source: Setting | None) -> Value:
     return result
 
 
+@LIBRARY.define("set_image_data_format set_image_dim_ordering", within="keras.backend keras.config")
+def _set_data_format(call: Invocation) -> None:
+    call.run.notes["data_format"] = first_argument(call)
+
+
 def _head_layer(
     call: Invocation, units: str, shape_of: Callable[[Shape, Dim], Shape], default: str | None = None
 ) -> Transform:
     layer = projection(call, next((old for old in ("output_dim", "nb_filter") if old in call.keywords), units))
     layer.activation_setting = setting(call, "activation")
     activate, declared = activation_of(call, default), _declared_input(call)
-    channels_first = call.literal(str, "data_format", default="channels_last") != "channels_last"
+    usual = call.run.notes.get("data_format") if "data_format" in call.parameters else None
+    data_format = call.get("data_format") or usual
+    channels_first = data_format is not None and literal(data_format, str) not in ("channels_last", "tf")
 
     def transform(use: Invocation, x: Tensor) -> Value:
         shape = shape_of(_batched(declared if declared and x.shape == BATCHED else x.shape), layer.units)
@@ -164,7 +171,7 @@ def _head_layer(
 
 @LAYERS.define("Dense", "units activation")
 def _dense(call: Invocation) -> Transform:
-    if len(call.positional) > 2 and literal(call.positional[2], int) is not None:
+    if len(call.positional) > 2 and (literal(call.positional[2], int) is not None or "activation" in call.keywords):
         return lambda use, x: Tensor(BATCHED, cause="Dense is given its input size first, as before Keras 1")
     return _head_layer(call, "units", shapes.with_last)
 

@@ -25,7 +25,8 @@ SEQUENTIAL = LIBRARY.library_class("Sequential", MODEL, within="keras")
 LIBRARY.bases_by_method["call"] = MODEL
 define_training(MODEL.methods)
 MODEL.methods.define("predict predict_on_batch predict_generator predict_proba")(predict)
-MODEL.methods.define("summary load_weights save_weights set_weights")(lambda call: None)
+MODEL.methods.define("summary save_weights set_weights")(lambda call: None)
+MODEL.methods.define("load_weights")(lambda call: set_fields(call, {"loaded()": TRUE}))
 
 
 def functional_model(call: Invocation, outputs: Value) -> Instance:
@@ -50,8 +51,12 @@ def _unlisted(call: Invocation, outputs: Value) -> Value:
 def _call_model(call: Invocation) -> Value:
     if call.written:
         set_fields(call, {"called()": TRUE})
+    given = call.run.narrow(first_argument(call.without_receiver()))
+    for x in leaves(given):
+        if isinstance(x, Tensor) and x.trace and x.trace.layer:
+            x.trace.layer.feeds_a_model = True
     for compiled in leaves(receiver(call).fields.get("compiled()", Value())):
-        if isinstance(compiled, Compiled) and (call.written or call.positional[1:2] != [compiled.probe]):
+        if isinstance(compiled, Compiled) and (call.written or given is not compiled.probe):
             compiled.record.called = True
     return call_layer(call)
 
@@ -121,6 +126,7 @@ class SomeLayers(Value):
 
 MODEL.methods.define("get_layer")(lambda call: SomeLayers(receiver(call)))
 MODEL.methods["layers"] = Descriptor("property", MODEL.methods["get_layer"])
+MODEL.methods["_layers"] = Descriptor("property", Builtin(_layers))
 MODEL.methods["outputs"] = Descriptor("property", Builtin(_outputs))
 
 

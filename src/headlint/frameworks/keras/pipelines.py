@@ -11,7 +11,7 @@ from headlint.infer.containers import Items
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Function
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import NONE, Unknown, Value
+from headlint.infer.values import NONE, Condition, Unknown, Value, choose
 from headlint.syntax.nodes import Expr
 
 STAGES = Table()
@@ -63,7 +63,10 @@ def _map(call: Invocation) -> Pipeline:
     return Pipeline(run.call(function, *(element.values if isinstance(element, Items) else [element])))
 
 
-STAGES.define("filter concatenate")(lambda call: Pipeline(subset_of(call.run, _element(call))))
+STAGES.define("filter")(lambda call: Pipeline(subset_of(call.run, _element(call))))
+STAGES.define("concatenate", "self dataset")(
+    lambda call: Pipeline(choose(Condition(), _element(call), _element(call.without_receiver())))
+)
 STAGES.define("window")(lambda call: Pipeline(Pipeline(_element(call))) if _is_plain(call) else NONE.vague())
 STAGES.define("flat_map", "self map_func")(lambda call: Pipeline(call.run.items(_map(call).element).typical()))
 

@@ -147,7 +147,8 @@ def _compile(call: Invocation) -> Value:
     if (loss := call.given("loss")) is None or not is_keras:
         return NONE if is_keras else call.opaque(model.vague().cause)
     compiled = Compiled(call, loss)
-    compiled.record.called = isinstance(model, Instance) and "called()" in model.fields
+    if isinstance(model, Instance):
+        compiled.record.called, compiled.record.loaded = "called()" in model.fields, "loaded()" in model.fields
     for previous in leaves(run.narrow(run.attribute(model, "compiled()"))):
         if isinstance(previous, Compiled):
             previous.record.superseded = True
@@ -189,14 +190,13 @@ def _labels_in(run: Interpreter, batch: Value) -> Value:
     return Unknown("the targets are the inputs") if x is y else y
 
 
-def _fit(call: Invocation) -> Value:
+def _fit(call: Invocation, split: Split = "training") -> Value:
     run, model = call.run, call.run.one(first_argument(call))
     if isinstance(model, Unknown) and "compiled()" not in model.fields:
         return call.opaque(model.cause)
     x, y, held = call.given("x", "generator") or NONE, call.get("y"), call.get("validation_data")
     given = call.argument("y" if y else "x") or call.argument("generator")
-    is_test = call.node.func.text.rpartition(".")[2].startswith(("evaluate", "test"))
-    _train(run, model, x, y, "test" if is_test else "training", given)
+    _train(run, model, x, y, split, given)
     for callback in run.items(call.given("callbacks") or Items([])).values:
         if isinstance(checkpoint := run.narrow(callback), Checkpoint):
             save(call, checkpoint.path)
@@ -235,7 +235,9 @@ def define_training(methods: Table) -> None:
     for table in (methods, LIBRARY.methods_of_unknowns):
         table.define("compile", "self optimizer loss metrics")(_compile)
         table.define("fit", "self x y batch_size epochs verbose callbacks validation_split validation_data")(_fit)
-        table.define("evaluate train_on_batch test_on_batch", "self x y")(_fit)
-        table.define("fit_generator evaluate_generator", "self generator")(_fit)
+        table.define("train_on_batch", "self x y")(_fit)
+        table.define("fit_generator", "self generator")(_fit)
+        table.define("evaluate test_on_batch", "self x y")(partial(_fit, split="test"))
+        table.define("evaluate_generator", "self generator")(partial(_fit, split="test"))
     methods.define("compute_loss", "self x y y_pred")(_compute_loss)
     methods.define("compiled_loss", "self y_true y_pred")(_compute_loss)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from headlint.frameworks import shapes
 from headlint.frameworks.activations import apply_step, new_step
-from headlint.frameworks.layers import assigned, project, projection, receiver, set_fields
+from headlint.frameworks.layers import assigned, forward_to, project, projection, receiver, set_fields
 from headlint.frameworks.observations import setting
 from headlint.frameworks.sizes import size_value
 from headlint.frameworks.tensors import Tensor, as_tensor
@@ -46,7 +46,7 @@ _BODY_NAMES = ("conv", "bn", "layer", "features", "stem", "maxpool", "avgpool", 
 _REPLACED = "the pretrained network's head may be replaced in a way that is not followed"
 
 BACKBONE = Class("a pretrained network", [MODULE, FOREIGN])  # of a class that is not known
-_PART = Class("a pretrained network's last layer", [MODULE])
+_PART = Class("a pretrained network's last layer", [MODULE, FOREIGN])
 
 
 def _features(call: Invocation) -> Tensor:
@@ -94,6 +94,13 @@ def _set_part(call: Invocation) -> None:
     if not is_known and (_is_module(value) or isinstance(value, Unknown)):
         _doubt_head(call)
     set_fields(call, {name: value})
+
+
+@BACKBONE.methods.define("__getattr__", "self name")
+def _missing_part(call: Invocation) -> Value:
+    if call.literal(str, "name") in _HEAD_NAMES:  # this raises, so a handler must find the head under another name
+        _doubt_head(call)
+    return Unknown("it is a part of a pretrained network")
 
 
 @BACKBONE.methods.define("__escape__")
@@ -181,6 +188,8 @@ def _new_resnet(call: Invocation) -> None:
 
 _RESNET = LIBRARY.library_class("torchvision.models.ResNet", BACKBONE)
 _RESNET.methods.define("__init__", "self block layers num_classes")(_new_resnet)
+_RESNET.methods.define("forward")(forward_to("_forward_impl"))
+_RESNET.methods.define("_forward_impl")(_forward)
 
 
 @LIBRARY.define("torch.hub.load", "repo_or_dir model")

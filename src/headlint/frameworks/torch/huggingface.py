@@ -12,11 +12,12 @@ from headlint.frameworks.torch.backbones import head_part
 from headlint.frameworks.torch.losses import CROSS_ENTROPY
 from headlint.frameworks.torch.modules import MODULE
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
+from headlint.infer.constants import Const
 from headlint.infer.containers import Items
 from headlint.infer.interpreter import Interpreter
-from headlint.infer.objects import Class, Function, Instance
+from headlint.infer.objects import FOREIGN, Class, Function, Instance
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Condition, Unknown, Value
+from headlint.infer.values import TRUE, Condition, Unknown, Value
 from headlint.keywords import HUGGING_FACE_HEADS
 from headlint.sites import Family, Scale
 from headlint.syntax.nodes import Expr
@@ -107,6 +108,21 @@ def _from_pretrained(call: Invocation) -> Value:
 
 LIBRARY.families.append((rf"transformers\.\w+{HUGGING_FACE_HEADS}\.from_pretrained", Builtin(_from_pretrained)))
 
+_ENCODER = Class("a Hugging Face encoder", [MODULE, FOREIGN])
+LIBRARY.families.append(
+    (r"transformers\.\w+Model\.from_pretrained", Builtin(lambda call: Instance(call.run, _ENCODER, call.node)))
+)
+
+
+@_ENCODER.methods.define("forward")
+def _encode(call: Invocation) -> Value:
+    """A score for each of these states has a third axis, as in pointer and span heads."""
+    output = Unknown("it comes from a pretrained encoder")
+    states = Tensor((shapes.BATCH, ..., None, None), cause=output.cause)
+    output.fields.update({"last_hidden_state": states, ("item", "0"): states})
+    return output
+
+
 TRAINER = LIBRARY.library_class("Trainer", within="transformers")
 
 
@@ -114,8 +130,8 @@ def _predictions(call: Invocation, trainer: Instance) -> Output:
     run = call.run
     model = run.attribute(trainer, "model")
     if isinstance(compute_loss := trainer.type.find("compute_loss"), Function):
-        run.call_blindly(compute_loss, trainer, model, Unknown("the trainer makes the batches"))
-        output = run.call(model)
+        result = run.call_blindly(compute_loss, trainer, model, Unknown("the trainer makes the batches"), TRUE)
+        output = run.item(result, Const(1))
     else:
         output = run.call(model, labels=Unknown("they come from the trainer's data set"))
     return Output(

@@ -10,6 +10,7 @@ from headlint.frameworks.layers import (
     pooled,
     project,
     projection,
+    receiver,
     set_fields,
     step_layer,
     unchanged,
@@ -21,6 +22,7 @@ from headlint.frameworks.torch.modules import MODULE
 from headlint.frameworks.traces import Projection
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.containers import Items, ListValue
+from headlint.infer.objects import Instance
 from headlint.infer.stdlib import LIBRARY
 from headlint.infer.values import Value
 
@@ -79,9 +81,14 @@ def _softmax(call: Invocation) -> Transform:
 @LAYERS.define("LazyLinear", "out_features")
 @LAYERS.define("Bilinear", "in1_features in2_features out_features")
 def _linear(call: Invocation) -> Transform:
-    layer = projection(call, "out_features")
+    layer, module = projection(call, "out_features"), receiver(call)
     set_fields(call, {"out_features": size_value(layer.units)})
-    return lambda use, x: project(use.run, layer, shapes.with_last(x.shape, layer.units))
+    return lambda use, x: project(use.run, layer, shapes.with_last(x.shape, _units(module, layer)))
+
+
+def _units(module: Instance, layer: Projection) -> Dim:
+    """Weights that are tied to another layer's, or grown, bring a width of their own."""
+    return None if "weight" in module.fields else layer.units
 
 
 @LIBRARY.define("torch.nn.functional.linear", "input weight")
@@ -112,14 +119,15 @@ def _graph_pooling(call: Invocation) -> Value:
 
 
 def _feature_map(x: Tensor, channels: Dim, spatial: Shape) -> Shape:
-    return (shapes.leading(x.shape), channels, *spatial)
+    is_one_sample = shapes.rank(x.shape) == 1 + len(spatial) and shapes.leading(x.shape) is None
+    return (... if is_one_sample else shapes.leading(x.shape), channels, *spatial)
 
 
 @LAYERS.define(_each_rank("Conv", "ConvTranspose"), "in_channels out_channels")
 @LAYERS.define(_each_rank("LazyConv"), "out_channels")
 def _convolution(call: Invocation) -> Transform:
-    layer, rank = projection(call, "out_channels"), _spatial_rank(class_name(call))
-    return lambda use, x: project(use.run, layer, _feature_map(x, layer.units, (None,) * rank), -1 - rank)
+    layer, rank, module = projection(call, "out_channels"), _spatial_rank(class_name(call)), receiver(call)
+    return lambda use, x: project(use.run, layer, _feature_map(x, _units(module, layer), (None,) * rank), -1 - rank)
 
 
 def _pool(call: Invocation, x: Tensor, name: str, size: Value | None) -> Value:

@@ -62,7 +62,11 @@ def _run_steps(call: Invocation, stages: dict[str, tuple[str, str]]) -> None:
             make = _own_method(data, method) or _own_method(model, method)
             loader = None if is_data_module else call.given(parameter, parameter.removesuffix("s"))
             loader = loader or (run.call(make) if make else Unknown("no loader is in sight"))
-            result = run.call_blindly(step, run.items(loader).typical(), UnknownInteger())
+            batch = run.items(loader).typical()
+            for name in ("on_before_batch_transfer", "on_after_batch_transfer"):
+                if hook := _own_method(data, name) or _own_method(model, name):
+                    batch = run.call_blindly(hook, batch)
+            result = run.call_blindly(step, batch, UnknownInteger())
             if step_name == "training_step":
                 run.split(result, lambda one: _take_gradient(call, one))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from headlint.frameworks.layers import assigned, receiver, set_fields, through, training_flag
 from headlint.frameworks.saving import load, save
 from headlint.frameworks.tensors import as_output
@@ -12,19 +14,18 @@ from headlint.infer.dicts import DictValue, new_dict
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Descriptor, Instance
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import ABSENT, FALSE, Unknown, UnknownInteger, Value, leaves
+from headlint.infer.values import ABSENT, FALSE, Known, Unknown, UnknownInteger, Value, leaves
 from headlint.syntax.nodes import Expr
 
 MODULE = LIBRARY.library_class("Module", within="torch.nn")
 LIBRARY.bases_by_method["forward"] = MODULE
-_RETURN_SELF = "to cuda cpu float double half bfloat16 type requires_grad_ apply share_memory to_empty"
+_INSIDE = "it is taken from inside another model"
+_RETURN_SELF = "to cuda cpu float double half bfloat16 type requires_grad_ share_memory to_empty"
 
 MODULE.methods.define("__init__ zero_grad load_state_dict")(lambda call: None)
 MODULE.methods.define(_RETURN_SELF)(first_argument)
 LIBRARY.methods_of_unknowns.define("to cuda cpu")(first_argument)
-MODULE.methods.define("parameters named_parameters children named_children modules named_modules state_dict")(
-    lambda call: Unknown("it is taken from inside another model")
-)
+MODULE.methods.define("parameters named_parameters state_dict")(lambda call: Unknown(_INSIDE))
 MODULE.methods["training"] = Descriptor("property", Builtin(lambda call: _mode(call.run, receiver(call))))
 MODULE.methods["module"] = Descriptor("property", Builtin(first_argument))  # as if wrapped by DataParallel
 
@@ -48,10 +49,60 @@ def _mode(run: Interpreter, module: Instance) -> Value:
     return run.split(module.fields.get("mode()", ABSENT), lambda own: inherited if own is ABSENT else own)
 
 
-@MODULE.methods.define("train eval", "self mode")
+@MODULE.methods.define("train", "self mode")
 def _set_mode(call: Invocation) -> Value:
-    is_eval = call.node.func.text.endswith("eval") or call.literal(bool, "mode") is False
-    set_fields(call, {"mode()": FALSE if is_eval else ABSENT})
+    set_fields(call, {"mode()": FALSE if call.literal(bool, "mode") is False else ABSENT})
+    return first_argument(call)
+
+
+@MODULE.methods.define("eval")
+def _set_eval_mode(call: Invocation) -> Value:
+    call.run.call_method(receiver(call), "train", FALSE)  # which a subclass may override
+    return first_argument(call)
+
+
+@MODULE.methods.define("register_forward_hook", "self hook")
+def _add_hook(call: Invocation) -> Value:
+    """What a hook returns replaces the output, until somebody removes the hook."""
+    result = call.run.call_often(call["hook"])
+    if not all(isinstance(one, Known) and one.value is None for one in leaves(result)):
+        set_fields(call, {"forward": Unknown("a forward hook may replace the output")})
+    return Unknown("it is the handle of a hook")
+
+
+class AnyPart(Unknown):
+    """One of the modules that a model is made of, and we do not know which."""
+
+    def __init__(self, model: Instance) -> None:
+        super().__init__(_INSIDE)
+        self.model = model
+
+    def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:
+        for module in _modules_in(self.model, set()):
+            if name in module.fields:
+                run.store(module.fields, name, Unknown(f"`{name}` may be set in a walk over the model's modules"))
+
+
+def _modules_in(value: Value, seen: set[Value]) -> Iterator[Instance]:
+    for one in leaves(value):
+        if one not in seen:
+            seen.add(one)
+            parts = one.held()
+            if isinstance(one, Instance) and one.is_a(MODULE):
+                yield one
+                parts = list(one.fields.values())
+            yield from (module for part in parts for module in _modules_in(part, seen))
+
+
+MODULE.methods.define("modules children")(lambda call: call.run.some(AnyPart(receiver(call))))
+MODULE.methods.define("named_modules named_children")(
+    lambda call: call.run.some(Items([Unknown(_INSIDE), AnyPart(receiver(call))]))
+)
+
+
+@MODULE.methods.define("apply", "self fn")
+def _apply(call: Invocation) -> Value:
+    call.run.call(call["fn"], AnyPart(receiver(call)))
     return first_argument(call)
 
 
@@ -133,8 +184,7 @@ def _put(run: Interpreter, module: Instance, name: str | None, layer: Value) -> 
         run.set_item(layers, Const(position), layer)
     else:
         run.call_method(layers, "append", layer)
-    if name:
-        run.store(module.fields, name, layer)
+    run.store(module.fields, name or "unnamed()", layer)
 
 
 @SEQUENTIAL.methods.define("add_module", "self name module")
@@ -147,6 +197,8 @@ def _set_layer(call: Invocation) -> None:
     module, name, value = receiver(call), call.literal(str, "name"), assigned(call)
     replaced = module.fields.get(name, value)
     if any(leaf.is_a(MODULE) for leaf in (*leaves(value), *leaves(replaced))):
+        if name not in module.fields and "unnamed()" in module.fields:
+            value = Unknown("it may replace a layer whose name is not known")
         _put(call.run, module, name, value)
     else:
         call.run.store(module.fields, name, value)

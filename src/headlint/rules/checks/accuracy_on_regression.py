@@ -38,8 +38,9 @@ def _looks_like_regression(site: TrainingSite) -> bool:
     head = site.head
     if head is None or head.layer is None or site.labels:
         return False
-    if head.units == 1 and (head.rank or 2) > 2 and head.layer_name.startswith("Conv"):
-        return False  # a GAN's patch discriminator, whose labels are ones and zeros
+    judges_patches = (head.rank or 2) > 2 and head.layer_name.startswith("Conv")
+    if head.units in (1, None) and (judges_patches or site.is_part):
+        return False  # a GAN's discriminator, whose labels are ones and zeros
     unbounded = all(step.kind is StepKind.HIDDEN and step.reach[1] == float("inf") for step in head.activations)
     return unbounded and not any(use.kind is UseKind.ARGMAX or evidence.cuts_at_half(use) for use in site.uses)
 

@@ -15,6 +15,8 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         return
     loss = pair[1]
     for labels in evidence.labels_of(site, LabelKind.IDS):
+        if labels.written == "samples" and (labels.classes is None or labels.classes > units):
+            continue  # made-up whole numbers may as well be counts
         # A 0 or a 1 is a fair target for any number of outputs, unless there is one output for each.
         if evidence.is_one_column(labels, site) and (labels.classes != 2 or units == 2):
             too_few = labels.classes is not None and not 0 <= units - labels.classes <= 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from headlint.repairs import Repair
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
-from headlint.sites import Head, Loss, Scale, Step, StepKind, TrainingSite
+from headlint.sites import Family, Head, Loss, Scale, Step, StepKind, TrainingSite
 
 # Keras divides by the sum, which makes a softmax, or something close to it, of these.
 _POSITIVE = ("exponential", "softplus")
@@ -22,7 +22,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         or step.kind is not StepKind.HIDDEN
         or not evidence.is_cross_entropy(loss)
         or _suits(head, step, loss)
-        or (site.only_compiled and _may_never_be_fitted(head, step))
+        or (site.only_compiled and _may_never_be_fitted(site, head, step))
     ):
         return
     if loss.takes is Scale.LOGITS:
@@ -40,10 +40,11 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     yield Fault(problem, step.spelling, repair, "warning" if loss.takes is Scale.LOGITS else "error")
 
 
-def _may_never_be_fitted(head: Head, step: Step) -> bool:
+def _may_never_be_fitted(site: TrainingSite, head: Head, step: Step) -> bool:
     """Old Keras could predict only after `compile`, so feature extractors and GAN generators get a token loss."""
     makes_samples = head.rank not in (None, 2) or head.units is None or head.units > _MOST_CLASSES
-    return head.layer is None or (step.name == "tanh" and makes_samples)
+    is_token = site.loss is not None and site.loss.family is Family.BINARY and head.units != 1 and not site.metrics
+    return head.layer is None or (step.name == "tanh" and (makes_samples or is_token))
 
 
 def _suits(head: Head, step: Step, loss: Loss) -> bool:

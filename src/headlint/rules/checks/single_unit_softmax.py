@@ -22,9 +22,10 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         problem = f"the last layer has a single unit, so {pair[1].name} has only one class to choose from"
         yield Fault(problem, remedies.units_place(pair[0]), _repair(site))
     else:
-        yield from (
-            Fault(_problem(step), step.spelling, _repair_use(step, use), use=use) for step, use in constant if use
-        )
+        ranks_items = pair is not None and pair[1].family.is_categorical  # so there is a third axis after all
+        for step, use in constant:
+            if use and not (step.is_guessed and ranks_items):
+                yield Fault(_problem(step), step.spelling, _repair_use(step, use), use=use)
 
 
 def _problem(step: Step) -> str:

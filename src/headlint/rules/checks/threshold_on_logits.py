@@ -19,6 +19,8 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     sigmoids = [step.kind for step in head.activations] + [StepKind.SIGMOID] * (loss.takes is Scale.LOGITS)
     if set(sigmoids) - {StepKind.LOG} != {StepKind.SIGMOID}:
         return
+    if any(use.threshold == -0.5 for use in site.uses):
+        return  # a band around 0, by someone who knows them for logits
     is_settled = loss.family is Family.BINARY or loss.takes is Scale.PROBABILITIES
     for use in site.uses:
         if evidence.cuts_at_half(use) and evidence.gives_logits(use.head):

@@ -60,7 +60,7 @@ RULE = Rule(
     code="HL210",
     severity="error",
     summary="A `label_mode` or `class_mode` that the loader refuses, or a near miss of a loss or activation name "
-    "that neither Keras 2 nor Keras 3 accepts and that the project does not register.",
+    "that neither Keras 2 nor Keras 3 accepts, in a program that registers no names of its own.",
     harm="Keras raises an error. For a loss it does so only when training starts, which can be long after `compile`.",
     fix_safety="The name is corrected. That is safe when it differs only in capitals or separators, and unsafe when "
     "it is a guess.",
