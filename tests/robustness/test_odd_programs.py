@@ -6,6 +6,7 @@ import headlint
 
 PROGRAMS = {
     "no classes": "nn.BCELoss()(nn.Linear(8, 5)(x).softmax(1), F.one_hot(y, 0).float())",
+    "a list of one empty list": "torch.tensor([[]])",
     "an empty index": "torch.zeros(3)[()]",
     "a parser that was never set up": """
 class Parser(argparse.ArgumentParser):

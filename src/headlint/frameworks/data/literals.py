@@ -38,7 +38,7 @@ def to_array(run: Interpreter, value: Value, depth: int = 0) -> Tensor:
         return Tensor((count,), labels=_labels_of_numbers([values], place, flat=True, counted=count is not None))
     rows = [to_array(run, item, depth + 1) for item in values]
     shape = _stacked(count, rows)
-    if len(shape) == 2 and all(isinstance(item, Items | ListValue) for item in values):
+    if shapes.rank(shape) == 2 and all(isinstance(item, Items | ListValue) for item in values):
         table = [_alternatives(run, run.items(item)) for item in values]
         if shape[1] is not None and all(literal(cell, float) is not None for row in table for cell in row):
             return Tensor(shape, labels=_labels_of_numbers(table, place, flat=shape[1] == 1, counted=count is not None))
