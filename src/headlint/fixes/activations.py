@@ -8,7 +8,7 @@ from headlint.fixes.draft import Draft
 from headlint.fixes.reuse import require_single_purpose
 from headlint.fixes.splices import UnwritableError, last_name
 from headlint.fixes.surroundings import same
-from headlint.sites import Head, Setting, Step, StepKind
+from headlint.sites import Head, Scale, Setting, Step, StepKind
 from headlint.syntax.nodes import Assign, Attribute, Call, Display, Expr, ExprStmt, Node, Return, Stmt
 
 _TORCH_MODULES = {"sigmoid": "Sigmoid", "softmax": "Softmax", "log_softmax": "LogSoftmax"}
@@ -55,6 +55,17 @@ def add(draft: Draft, head: Head, activation: str) -> None:
         raise UnwritableError
     require_single_purpose(draft, setting.call)
     set_argument(draft, setting, activation, may_add=True)
+
+
+def mind_new_axis(draft: Draft, step: Step, axis: object) -> None:
+    """A softmax that is moved to the class axis gives larger values, and needs that axis to be there."""
+    steps = own_steps(draft)
+    for later in steps[steps.index(step) + 1 :]:
+        if later.kind is StepKind.HIDDEN and draft.site.loss and draft.site.loss.takes is Scale.PROBABILITIES:
+            raise UnwritableError(f"and remove the {later.name} that follows it")
+    for use in draft.site.uses:
+        if use.head.rank == 1 and axis != -1 and any(each.spelling is step.spelling for each in use.head.steps):
+            raise UnwritableError("but write it as -1, since the model also gets single samples")
 
 
 def _layer_parameter(draft: Draft, step: Step) -> Setting | None:
@@ -156,14 +167,14 @@ def _is_applied_once(draft: Draft, assignment: Assign) -> bool:
 
 
 def _claim_step(draft: Draft, step: Step, call: Call) -> None:
-    if any(use.place is call and step not in _own_steps(draft) for use in draft.site.uses):
+    if any(use.place is call and step not in own_steps(draft) for use in draft.site.uses):
         draft.claim_use(call)
     else:
         draft.claim(call)
         require_single_purpose(draft, call)
 
 
-def _own_steps(draft: Draft) -> tuple[Step, ...]:
+def own_steps(draft: Draft) -> tuple[Step, ...]:
     return draft.site.head.steps if draft.site.head else ()
 
 

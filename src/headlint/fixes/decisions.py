@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from headlint.fixes import splices
 from headlint.fixes.draft import Draft
 from headlint.fixes.splices import UnwritableError, last_name
@@ -11,7 +9,7 @@ from headlint.fixes.surroundings import contains, same
 from headlint.sites import Use, UseKind
 from headlint.syntax.nodes import Assign, Attribute, Call, Compare, Constant, Display, Expr, Name, Return, Subscript
 
-_LEAVES_TORCH = re.compile(r"\.(numpy|item|tolist|array|asarray)\(")
+_LEAVES_TORCH = ("numpy", "item", "tolist", "array", "asarray")
 
 
 def threshold(draft: Draft, use: Use, value: float) -> None:
@@ -41,8 +39,7 @@ def _overwrites_low_scores(draft: Draft, test: Expr) -> bool:
 
 def _compare_probabilities(draft: Draft, use: Use) -> None:
     """Applies the sigmoid in the comparison, which takes a PyTorch tensor."""
-    around = (draft.surroundings.function(node) or node.source for node in (use.place, *use.trail))
-    if draft.site.framework != "torch" or any(_LEAVES_TORCH.search(scope.text) for scope in around):
+    if draft.site.framework != "torch" or any(_may_leave_torch(draft, at) for at in (use.place, *use.trail)):
         raise UnwritableError
     match use.place:
         case Compare(operands=(scores, _), operators=(">" | ">=",)):
@@ -50,6 +47,12 @@ def _compare_probabilities(draft: Draft, use: Use) -> None:
             draft.doubtful = True
         case _:
             raise UnwritableError
+
+
+def _may_leave_torch(draft: Draft, at: Expr) -> bool:
+    scope = draft.surroundings.function(at)
+    calls = (call for name in _LEAVES_TORCH for call in draft.surroundings.calls(at.source.path, name))
+    return any(scope is None or contains(scope, call) for call in calls)
 
 
 def _operand(draft: Draft, call: Call) -> tuple[Expr, str | None]:

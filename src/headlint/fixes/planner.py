@@ -144,6 +144,8 @@ def _write_change(draft: Draft, change: Change) -> None:
                 require_single_purpose(draft, setting.call)
             elif any(setting == labels.mode for labels in draft.site.labels):
                 references.mind_relabelled_loader(draft, setting.call)
+            elif softmax := next((each for each in activations.own_steps(draft) if each.axis == setting), None):
+                activations.mind_new_axis(draft, softmax, value)
             arguments.set_argument(draft, setting, value, may_add=may_add, is_default=value is False)
         case repairs.ConvertLabels(labels, method):
             arguments.convert_labels(draft, labels, method)

@@ -27,7 +27,7 @@ def suit(draft: Draft, changes: Sequence[Change]) -> None:
             raise UnwritableError("but if the last layer has a single unit, use binary_crossentropy")
     elif site.loss.family is Family.DIVERGENCE:
         _suit_divergence(draft, site.loss)
-    elif _may_have_class_axis(site) and _resizes_only_the_head(site, changes):
+    elif _may_have_the_outputs_shape(site) and _needs_bare_ids(site, changes):
         raise UnwritableError("and give the loss integer class ids without a class axis")
 
 
@@ -45,20 +45,25 @@ def _needs_two_units(site: TrainingSite, change: Change) -> bool:
     return isinstance(change, EncodeLabels)
 
 
-def _may_have_class_axis(site: TrainingSite) -> bool:
-    """`CrossEntropyLoss` runs on zeros and ones that have the output's own shape, until that shape changes."""
-    if not (site.head and site.loss and site.loss.family is Family.CROSS_ENTROPY and site.labels):
+def _may_have_the_outputs_shape(site: TrainingSite) -> bool:
+    """Both cross-entropies run on such labels. Class ids have one axis less."""
+    if not (site.head and site.labels and site.labels[0].kind is LabelKind.IDS):
         return False
-    labels = site.labels[0]
-    if (labels.kind, labels.classes) != (LabelKind.IDS, 2):
-        return False
-    return site.head.units == 1 if labels.shape is None else labels.shape[1:2] == (site.head.units,)
+    labels, units = site.labels[0], site.head.units
+    if labels.shape is not None:
+        return labels.classes == 2 and labels.shape[1:2] == (units,)
+    if site.loss and site.loss.family is Family.BINARY:
+        return labels.classes == 2 or units == 1
+    return labels.classes == 2 and units == 1
 
 
-def _resizes_only_the_head(site: TrainingSite, changes: Sequence[Change]) -> bool:
+def _needs_bare_ids(site: TrainingSite, changes: Sequence[Change]) -> bool:
+    """Whether the labels must lack a class axis afterwards, though no change takes it away."""
+    if conversions := [change.method for change in changes if isinstance(change, ConvertLabels)]:
+        return conversions == ["long()"]
     units = site.head and site.head.units_setting
     resizes = any(isinstance(change, SetArgument) and change.setting == units for change in changes)
-    return resizes and not any(isinstance(change, ConvertLabels) for change in changes)
+    return resizes and site.loss is not None and site.loss.family is Family.CROSS_ENTROPY
 
 
 def _suit_divergence(draft: Draft, loss: Loss) -> None:
