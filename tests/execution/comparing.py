@@ -7,8 +7,6 @@ from headlint.frameworks import analyse
 from headlint.project import Project
 from headlint.sites import LabelKind
 
-FACTS = ("units", "rank", "activations", "softmax width", "label kind", "label classes", "label shape")
-
 
 def infer(program, folder):
     path = folder / "train.py"
@@ -25,7 +23,8 @@ def compare(program, framework, folder, *, may_raise=False):
     sites = infer(program, folder).sites  # one for each path that headlint could not rule out
     assert sites
     views = [_compare_head(site.head, meetings[0]) | _compare_labels(site.labels, meetings) for site in sites]
-    return {fact: any(view[fact] for view in views) for fact in views[0]}
+    assert all(view == views[0] for view in views)
+    return views[0]
 
 
 def _compare_head(head, real):
@@ -45,7 +44,8 @@ def _compare_head(head, real):
     assert [step.name for step in head.activations] == [step.name for step in seen]
     for step, real_step in zip(head.activations, seen, strict=True):
         assert step.width in (None, real_step.width)
-        if step.over == "batch" or (step.over and head.layer):  # with no layer in sight, the last axis is assumed
+        # With no layer in sight, the last axis is taken for the classes, though it may be the only one.
+        if step.over and not (head.layer is None and step.over == "classes" and real_step.over_only_axis):
             assert (step.over == "batch") == real_step.over_first_axis
         if step.width:
             known["softmax width"] = True

@@ -41,7 +41,9 @@ def loss_is_not_the_cross_entropy(run):
     cross_entropy = -np.log((run.outputs * run["y"]).sum(axis=1)).mean()
     model = run.names["model"]
     loss = model.evaluate(run["x"], run["y"], verbose=0)[0] if isinstance(model, keras.Model) else run.loss
-    return run.score > LEARNT and not np.isclose(loss, cross_entropy, rtol=0.1)
+    # Keras on TensorFlow recovers the logits, and takes their sigmoids.
+    is_higher = isinstance(model, keras.Model) and keras.backend.backend() == "tensorflow"
+    return run.score > LEARNT and (loss > 1.5 * cross_entropy if is_higher else loss < 0.75 * cross_entropy)
 
 
 def warns_or_has_high_loss(run):
@@ -59,6 +61,12 @@ def is_at_chance_on_single_samples(run):
 
 def metric_understates_the_model(run):
     return run.score > LEARNT and run.metric < 0.7
+
+
+def spoils_the_figures(run):
+    if keras.backend.backend() == "tensorflow":
+        return has_high_loss(run) and metric_understates_the_model(run)
+    return np.isnan(run.loss)
 
 
 def prints_a_wrong_loss(run):
@@ -116,7 +124,7 @@ HARMS = {
     "HL107": {"keras": lambda run: np.isnan(run.loss) or learns_little(run), "torch": has_high_loss},
     "HL108": is_at_chance_on_single_samples,
     "HL109": {
-        "keras": lambda run: np.isnan(run.loss) or (has_high_loss(run) and metric_understates_the_model(run)),
+        "keras": spoils_the_figures,
         "torch": raises("between 0 and 1"),
     },
     "HL110": lambda run: run.score < LEARNT,
@@ -144,6 +152,20 @@ HARMS = {
     },
     "HL306": metric_understates_the_model,
 }
+
+DISTILLATION = """\
+import torch
+import torch.nn.functional as F
+
+x, student, teacher = torch.randn(64, 8), torch.nn.Linear(8, 5), torch.nn.Linear(8, 5)
+optimizer = torch.optim.Adam(student.parameters(), 0.05)
+for _ in range(200):
+    optimizer.zero_grad()
+    wanted = F.{target}(teacher(x), dim=1).detach()
+    F.kl_div(F.softmax(student(x), dim=1), wanted, reduction="batchmean", log_target={log_target}).backward()
+    optimizer.step()
+gap = (student(x).softmax(1) - teacher(x).softmax(1)).abs().max()
+"""
 
 run_once = cache(Run)  # many rules share a good program, and most fixes give it
 
@@ -186,6 +208,16 @@ def test_the_fixed_example_learns(case, tmp_path):
     assert code in {finding.code for finding in result.before.findings}
     assert [finding.code for finding in result.after.findings] == []
     assert_sound(path.read_text(), harm)
+
+
+@pytest.mark.parametrize("log_target", [False, True])
+@pytest.mark.parametrize("target", ["softmax", "log_softmax"])
+def test_a_fixed_divergence_teaches_the_target(target, log_target, tmp_path):
+    path = tmp_path / "train.py"
+    path.write_text(DISTILLATION.format(target=target, log_target=log_target))
+    assert Run(path.read_text())["gap"] > 0.2
+    assert not headlint.fix(path, headlint.Options(isolated=True), unsafe=True).after.findings
+    assert Run(path.read_text())["gap"] < 0.01
 
 
 def test_python_refuses_what_is_reported_as_unreadable(tmp_path):

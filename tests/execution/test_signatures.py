@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import pkgutil
+import re
 
 import pytest
 
@@ -21,6 +22,28 @@ SYNONYMS = {
     "num_classes": {"depth"},
     "n": {"N"},
     "m": {"M"},
+    "other": {"x2", "y", "b", "axis2"},
+    "keepdim": {"keepdims"},
+    "dims": {"axes", "perm", "axis1"},
+    "shape": {"newshape"},
+    "size": {"indices_or_sections", "num_or_size_splits", "split_size_or_sections"},
+    "module": {"tensor", "value"},
+    "index": {"idx"},
+    "data": {"X", "y"},
+    "target": {"targets"},
+}
+# A handler that serves several functions names a parameter that these lack in that position.
+_ELEMENTWISE = r"(lu6?|sigmoid|tanh|plus|softsign|swish|mish|dropout(\dd)?|_norm)$"
+LACKING = {
+    "axis": _ELEMENTWISE,
+    "dim": _ELEMENTWISE,
+    "label_mode": r"\.(\w+_housing|imdb|mnist|reuters)\.load_data$",
+    "keepdim": r"^numpy\.(amax|argmax|mean|sum)$|^tensorflow\.(math\.)?argmax$",
+    "decimals": r"\.rint$|^tensorflow\.(math\.)?round$",
+    "shape": r"^keras\.ops\.view$",
+    "other": r"^tensorflow\.transpose$",
+    "m": r"^numpy\.identity$",
+    "start_dim": r"^numpy\.ravel$",
 }
 # Here Keras 3 changed the order, and the tables follow Keras 2. No value is valid for both parameters.
 KERAS_2_POSITIONS = {
@@ -28,8 +51,8 @@ KERAS_2_POSITIONS = {
     ("keras.layers.Conv3DTranspose.__init__", "output_padding"),
     ("keras.layers.Conv3DTranspose.__init__", "data_format"),
 }
-# These compare two outputs. No rule judges them, so their target is never looked at.
-PAIR_LOSSES = {"torch.nn.functional.cosine_embedding_loss", "torch.nn.functional.margin_ranking_loss"}
+# These compare outputs with each other. No rule judges them, so their target is never looked at.
+PAIR_LOSSES = {f"torch.nn.functional.{name}_loss" for name in ("cosine_embedding", "margin_ranking", "triplet_margin")}
 # Keras 3 keeps these only under TensorFlow's name for it.
 MOVED = {
     "keras.utils.ImageDataGenerator": "tensorflow.keras.preprocessing.image.ImageDataGenerator",
@@ -68,8 +91,7 @@ def misplaced(dotted, ours, theirs):
         spellings = {name, *SYNONYMS.get(name, ())}
         if name in ("input", "self") and index == 0:
             continue
-        # A handler that serves several functions may name a parameter that this one lacks. A class has its own list.
-        if spellings.isdisjoint(theirs) and not dotted.endswith("__init__"):
+        if name in LACKING and re.search(LACKING[name], dotted):
             continue
         if index >= len(theirs) or theirs[index] not in spellings:
             yield f"{dotted}: {name} is not at {index} in ({', '.join(theirs)})"

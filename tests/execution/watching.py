@@ -22,6 +22,7 @@ class Applied(NamedTuple):
     name: str
     width: int | None = None  # of the axis that a softmax normalises
     over_first_axis: bool = False
+    over_only_axis: bool = False
 
 
 class Meeting(NamedTuple):
@@ -36,7 +37,7 @@ class Meeting(NamedTuple):
 def applied(name, shape, axis):
     if "softmax" not in name:
         return Applied(name)
-    return Applied(name, shape[axis], axis % len(shape) == 0)
+    return Applied(name, shape[axis], axis % len(shape) == 0, len(shape) == 1)
 
 
 class TorchWatcher(torch.overrides.TorchFunctionMode):
