@@ -113,3 +113,9 @@ def test_a_model_in_a_broken_module_is_unknown_for_that_reason(check):
     (site,) = check(TRAIN, model=MODEL + 'print "done"\n').sites
     assert site.unknown["head"].startswith("model.py cannot be read: ")
     assert "Python 2" in site.unknown["head"]
+
+
+def test_relu_with_unknown_labels_may_be_a_regression(check):
+    model = "model = keras.Sequential([keras.layers.Dense(4, activation='relu')])"
+    (finding,) = check(f"import keras\n{model}\nmodel.compile(loss='categorical_crossentropy')\n").findings
+    assert finding.fix.message.endswith("softmax, or use a regression loss if the targets are quantities")

@@ -6,13 +6,12 @@ from headlint.frameworks import shapes
 from headlint.frameworks.shapes import Shape
 from headlint.frameworks.tensors import Tensor
 from headlint.frameworks.traces import signature
-from headlint.infer.calls import literal
+from headlint.infer.calls import Invocation, literal
 from headlint.infer.constants import Const
 from headlint.infer.containers import Items
 from headlint.infer.interpreter import Interpreter
 from headlint.infer.values import Unknown, Value
 from headlint.sites import LabelKind, Labels
-from headlint.syntax.nodes import Call
 
 
 class Empty(Tensor):
@@ -26,9 +25,10 @@ class Empty(Tensor):
 class Blank(Tensor):
     """A tensor of one value throughout, such as `zeros(...)`, which a loop may fill with a layer's outputs."""
 
-    def __init__(self, made_by: Call, shape: Shape, fill: float | None) -> None:
+    def __init__(self, call: Invocation, shape: Shape, fill: float | None) -> None:
         super().__init__(shape)
-        self.made_by = made_by
+        self.made_by = call.node
+        self.loops, self.assumed = call.run.uncounted_loops, call.run.assumed  # where it was made
         self.fill = fill  # 0 or 1, while it holds nothing but those
         self.is_untouched = True
 
@@ -43,17 +43,24 @@ class Blank(Tensor):
         leaves_classes = depth < len(self.shape) or literal(run.item(index, Const(-1)), slice) == slice(None)
         trace = row.trace if isinstance(row, Tensor) and row.class_axis == -1 and leaves_classes else None
         agrees = trace and (self.is_untouched or (self.trace and signature(self.trace) == signature(trace)))
-        marks_a_class = self.fill == 0 and literal(row, float) == 1 and _picks_cells(index, self.shape)
+        kind = self._kind_marked(run, index) if self.fill == 0 and literal(row, float) == 1 else None
         is_marked = self.fill is not None and literal(row, float) in (0, 1)
         self.forget()
         if agrees and isinstance(row, Tensor):
             self.trace, self.shape = trace, shapes.with_last(self.shape, shapes.dim(row.shape, -1))
-        elif marks_a_class:
+        elif kind:
             classes = shapes.width(self.shape, -1)
-            self.labels = Labels(LabelKind.ONE_HOT, self.made_by, "zeros with ones put in", classes)
+            self.labels = Labels(kind, self.made_by, "zeros with ones put in", classes)
             self.labels.may_be_multi_hot = self.labels.may_be_mask = True
         elif is_marked:
             self.fill = 1.0
+
+    def _kind_marked(self, run: Interpreter, index: Value) -> LabelKind | None:
+        """One row that gets a one on every pass of a loop, as over a sample's tags, is multi-hot."""
+        on_every_pass = run.uncounted_loops > self.loops and run.assumed == self.assumed
+        if on_every_pass and shapes.rank(self.shape) == 1 and isinstance(index, Unknown):
+            return LabelKind.MULTI_HOT
+        return LabelKind.ONE_HOT if _picks_cells(index, self.shape) else None
 
 
 def _picks_cells(index: Value, shape: Shape) -> bool:

@@ -198,6 +198,8 @@ def _has_same_axes(labels: Labels, head: Head) -> bool:
     """Whether the last axis of zeros and ones is surely the classes, and not a mask's width or a sequence."""
     is_rank_equal = labels.shape is not None and len(labels.shape) == head.rank
     if labels.may_be_mask:
+        if labels.shape is not None and len(labels.shape) < 2:
+            return False  # one number a sample
         return head.axis == -1 and head.units != 1 and (is_rank_equal or labels.classes == head.units)
     is_rank_short = labels.shape is not None and len(labels.shape) < (head.rank or 0)
     return head.axis in (-1, None) and not (labels.written and is_rank_short)

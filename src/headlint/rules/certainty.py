@@ -21,6 +21,17 @@ def is_certain(site: TrainingSite, code: str, codes_by_site: Mapping[TrainingSit
     return not pairings >= {(True, False), (False, True)} and not any(_excuses(rival, site) for rival in rivals)
 
 
+def may_be_ruled_out_by_labels(site: TrainingSite, code: str, codes_by_site: Mapping[TrainingSite, set[str]]) -> bool:
+    """Whether a test of the data, such as `if len(classes) == 2`, has another side that suits the same labels."""
+    places = {labels.place for labels in site.labels}
+    return any(
+        code not in codes
+        and any(labels.place in places for labels in rival.labels)
+        and not all(own.selects for own in _disputed(rival, site))
+        for rival, codes in codes_by_site.items()
+    )
+
+
 def use_is_certain(use: Use, site: TrainingSite) -> bool:
     """A use under a condition of its own may be guarded against this very model, as in `if out.shape[1] > 1`."""
     return all(own in site.assumptions or own.holds == own.default for own in use.assumptions)

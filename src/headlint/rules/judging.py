@@ -82,7 +82,12 @@ def _certain(charges: list[_Charge], sites: list[TrainingSite]) -> list[_Charge]
     codes: dict[TrainingSite, set[str]] = {site: set() for site in sites}
     for rule, site, _ in charges:
         codes[site].add(rule.code)
-    return [charge for charge in charges if certainty.is_certain(charge.site, charge.rule.code, codes)]
+    return [
+        _Charge(rule, site, fault)
+        for rule, site, fault in charges
+        if certainty.is_certain(site, rule.code, codes)
+        and not (fault.labels and certainty.may_be_ruled_out_by_labels(site, rule.code, codes))
+    ]
 
 
 def _unexplained(charges: list[_Charge]) -> list[_Charge]:

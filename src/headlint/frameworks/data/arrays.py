@@ -21,6 +21,10 @@ define = LIBRARY.define
 LIBRARY.packages |= {"numpy", "scipy", "matplotlib", "seaborn", "cv2", "PIL"}
 LIBRARY.conventional |= {"np": "numpy", "numpy": "numpy", "plt": "matplotlib.pyplot"}
 LIBRARY["numpy.newaxis"] = LIBRARY["tensorflow.newaxis"] = Known(None)
+# A plot's axes only read the lists that they are given, such as the names of the classes.
+LIBRARY.methods_of_unknowns.define("set_xticklabels set_yticklabels set_ticklabels set_xticks set_yticks legend")(
+    External("matplotlib.axes.Axes.set").call
+)
 
 
 def shape_from(run: Interpreter, value: Value | None) -> Shape:
@@ -53,7 +57,7 @@ def _continuous(call: Invocation, shape: Shape, low: float | None, high: float |
 
 @define("numpy.zeros numpy.ones numpy.empty numpy.full torch.full tensorflow.zeros tensorflow.ones", "shape")
 def _filled(call: Invocation) -> Value:
-    return Blank(call.node, shape_from(call.run, call.get("shape", "size")), _fill_value(call))
+    return Blank(call, shape_from(call.run, call.get("shape", "size")), _fill_value(call))
 
 
 def _fill_value(call: Invocation) -> float | None:
@@ -64,11 +68,11 @@ def _fill_value(call: Invocation) -> float | None:
 def _filled_in_torch(call: Invocation) -> Value:
     if call.literal(bool, "requires_grad"):
         return Weights(call.node, _spread_shape(call))
-    return Blank(call.node, _spread_shape(call), _fill_value(call))
+    return Blank(call, _spread_shape(call), _fill_value(call))
 
 
 define("zeros_like ones_like full_like randn_like rand_like", within="numpy torch tensorflow")(
-    lambda call: Blank(call.node, to_array(call.run, call.run.one(first_argument(call))).shape, _fill_value(call))
+    lambda call: Blank(call, to_array(call.run, call.run.one(first_argument(call))).shape, _fill_value(call))
 )
 define("numpy.random.randn torch.randn", "size")(lambda call: _continuous(call, _spread_shape(call), -1, 1))
 define("numpy.random.rand numpy.random.random numpy.random.random_sample torch.rand", "size")(

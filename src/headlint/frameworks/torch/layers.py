@@ -135,9 +135,10 @@ def _pool(call: Invocation, x: Tensor, name: str, size: Value | None) -> Value:
     sizes = call.run.items(size).values if isinstance(size, Items | ListValue) else (size,) * rank
     spatial = tuple(dim_of(one) for one in sizes) if len(sizes) == rank else (None,) * rank
     axis = -1 - rank
-    return pooled(
-        call.run, x, _feature_map(x, shapes.dim(x.shape, axis), spatial), axis if x.class_axis == axis else None
-    )
+    shape = _feature_map(x, shapes.dim(x.shape, axis), spatial)
+    if shapes.rank(x.shape) != len(shape):  # it may do without channels, as when word vectors are averaged
+        shape = (..., *shape[1:])
+    return pooled(call.run, x, shape, axis if x.class_axis == axis else None)
 
 
 @LAYERS.define(_each_rank("MaxPool", "AvgPool"))

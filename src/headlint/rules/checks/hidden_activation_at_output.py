@@ -37,6 +37,8 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         repair = Repair(f"add a Dense layer after the {head.layer_name} as the output")
     elif site.framework == "torch" and loss.takes is not Scale.LOGITS:
         repair = repair.or_else(remedies.conform(site, remedies.row_of_loss(site), takes=Scale.LOGITS))
+    elif step.name == "relu" and loss.takes is Scale.PROBABILITIES and not (site.labels or repair.settled):
+        repair = repair._replace(advice=f"{repair.advice}, or use a regression loss if the targets are quantities")
     yield Fault(problem, step.spelling, repair, "warning" if loss.takes is Scale.LOGITS else "error")
 
 
