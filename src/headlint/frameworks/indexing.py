@@ -12,9 +12,9 @@ from headlint.frameworks.sizes import RowNumbers
 from headlint.frameworks.traces import Projection
 from headlint.infer.calls import literal
 from headlint.infer.constants import Const
-from headlint.infer.containers import Span
+from headlint.infer.containers import Span, is_slice
 from headlint.infer.interpreter import Interpreter
-from headlint.infer.values import Known, UnknownInteger, Value
+from headlint.infer.values import Known, Unknown, UnknownInteger, Value
 from headlint.sites import LabelKind
 
 if TYPE_CHECKING:
@@ -60,11 +60,12 @@ def indexed(run: Interpreter, tensor: Tensor, parts: list[Value]) -> Tensor:
     else:
         axis_now = tensor.class_axis if class_axis is None or kept_at is None else kept_at - len(dims)
         result = tensor.reshaped(shape, axis_now, tensor.is_squeezed)
-    is_cut_short = literal(taking[0] if taking else None, slice) not in (None, slice(None))
+    is_cut_short = bool(taking) and is_slice(taking[0]) and literal(taking[0], slice) != slice(None)
     if result.labels and (filtered or (is_cut_short and result.labels.is_sorted)):
         result.labels = any_subset(result.labels)
     if filtered or any(isinstance(part, RowNumbers) for part in parts):
-        result.base = None  # these make a copy
+        if not any(isinstance(part, Unknown) for part in parts):  # which may be a number, and give a view
+            result.base = None
         result.labels = result.labels and replace(result.labels, is_sorted=False)
     return result
 

@@ -78,7 +78,7 @@ def _replace_inside(call: Invocation) -> None:
         and "is_several()" not in receiver(call).fields
     ):
         set_fields(call, {"forward": value})
-    elif _is_module(value) or name in ("weight", "out_features"):
+    elif _may_be_module(value) or name in ("weight", "out_features"):
         set_fields(call, {"forward": Unknown(_REPLACED)})
 
 
@@ -86,12 +86,16 @@ def _is_module(value: Value) -> bool:
     return any(one.is_a(MODULE) for one in leaves(value))
 
 
+def _may_be_module(value: Value) -> bool:
+    return _is_module(value) or isinstance(value, Unknown)
+
+
 @BACKBONE.methods.define("__setattr__", "self name value")
 def _set_part(call: Invocation) -> None:
     name, value = call.literal(str, "name") or "", assigned(call)
     # Where the layout is known, a part of another name is simply never called.
     is_known = bool({name, "attribute()"} & receiver(call).fields.keys()) or name.startswith(_BODY_NAMES)
-    if not is_known and (_is_module(value) or isinstance(value, Unknown)):
+    if not is_known and _may_be_module(value):
         _doubt_head(call)
     set_fields(call, {name: value})
 
