@@ -136,7 +136,7 @@ class Builtin(Value):
 
     def call(self, call: Invocation) -> Value:
         call.parameters = self.parameters
-        return call.run.cases(lambda: self.handler(call))
+        return call.run.cases(self.handler, call)
 
     def bind(self, receiver: Value) -> Value:
         return Bound(self, receiver)
@@ -184,4 +184,6 @@ class Table(dict[str, Value]):
 
 def first_argument(call: Invocation) -> Value:
     """The handler of anything that gives back what it was given, or its `self`."""
-    return next(iter((*call.positional, *call.keywords.values())), None) or Unknown("no argument is given")
+    if call.positional:
+        return call.positional[0]
+    return next(iter(call.keywords.values()), None) or Unknown("no argument is given")

@@ -38,7 +38,7 @@ def define_class(run: Interpreter, node: nodes.ClassDef, scope: Scope) -> None:
 
 
 def _base(run: Interpreter, value: Value) -> Class:
-    value = next(leaves(run.narrow(value)))
+    value = leaves(run.narrow(value))[0]
     found = run.library.resolve(value.name) if isinstance(value, External) else value
     return found if isinstance(found, Class) else FOREIGN
 

@@ -184,11 +184,11 @@ class Interpreter(Paths):
         if type(owner) in _PLAIN_OWNERS:
             return owner.attribute(self, name, place)
         if type(owner) is not Branch:
-            return self.cases(lambda: owner.attribute(self, name, place))
+            return self.cases(owner.attribute, self, name, place)
         return self.split(_usable(owner), lambda one: self.attribute(one, name, place))
 
     def set_attribute(self, owner: Value, name: str, value: Value) -> None:
-        self.split(owner, lambda one: self.cases(lambda: one.set_attribute(self, name, value)))
+        self.split(owner, lambda one: self.cases(one.set_attribute, self, name, value))
 
     def item(self, owner: Value, index: Value, node: Expr | None = None) -> Value:
         return self.cases(lambda: self.one(owner).item(self, self.one(index), node or self.place))
@@ -227,6 +227,8 @@ class Interpreter(Paths):
         return self.cases(lambda: self.one(value).length(self))
 
     def truth(self, value: Value) -> Value:
+        if value is TRUE or value is FALSE:
+            return value
         return self.cases(lambda: self.one(value).truth(self))
 
     def negation(self, value: Value) -> Value:

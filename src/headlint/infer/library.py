@@ -28,6 +28,7 @@ class Library(Table):
         self.bases_by_method: dict[str, Class] = {}  # the likely base, behind one we cannot read, of a class with it
         self.constructors: set[str] = set()  # class methods that make an object, even of a base that we cannot read
         self._canonical: dict[str, str] = {}
+        self._resolved: dict[str, Value | None] = {}
 
     def canonical(self, name: str) -> str:
         if (found := self._canonical.get(name)) is None:
@@ -39,8 +40,12 @@ class Library(Table):
         return found
 
     def resolve(self, name: str) -> Value | None:
-        name = self.canonical(name)
-        return self.get(name) or next(
+        if name not in self._resolved:
+            self._resolved[name] = self.get(canonical := self.canonical(name)) or self._family(canonical)
+        return self._resolved[name]
+
+    def _family(self, name: str) -> Value | None:
+        return next(
             (value for pattern, value in self.families if pattern[:2] == name[:2] and re.fullmatch(pattern, name)), None
         )
 

@@ -163,9 +163,10 @@ class Modules:
 
     def from_imports(self, scope: Scope, name: str) -> Value | None:
         """What a name that is not among a scope's variables may still be imported as."""
-        if self.bind_reexport(scope.globals, name):
-            return scope.globals.read(self.run, name)
-        return self._from_stars(scope.globals, name)
+        scope = scope.globals
+        if self.bind_reexport(scope, name):
+            return scope.read(self.run, name)
+        return self._from_stars(scope, name)
 
     def bind_reexport(self, scope: Scope, name: str) -> bool:
         """Run the import of a name that a module only passes on, if that is still to be done."""
@@ -179,8 +180,9 @@ class Modules:
             self.run.run_top_level(imports, scope)
 
     def _from_stars(self, scope: Scope, name: str) -> Value | None:
-        waiting = scope.reexports.stars_for(name) if scope.reexports else ()
-        stars = scope.stars or [self.relative(star.module, star.level, scope.file) for star in waiting]
+        stars = scope.stars
+        if scope.reexports and (waiting := scope.reexports.stars_for(name)):
+            stars = [self.relative(star.module, star.level, scope.file) for star in waiting]
         if not stars or scope in self._searched.get(name, ()):
             return None
         is_outermost = name not in self._searched

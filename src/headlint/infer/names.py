@@ -22,10 +22,9 @@ IDENTIFIER = re.compile(r"[^\W\d]\w*")
 
 
 def load(run: Interpreter, name: str, scope: Scope) -> Value:
-    owner = scope.owner(name)
-    found = owner.read(run, name) if owner else None
-    found = found or run.modules.from_imports(scope, name) or run.library.get(f"builtins.{name}")
-    if found is not None:
+    if (owner := scope.owner(name)) and (found := owner.read(run, name)):
+        return found
+    if found := run.modules.from_imports(scope, name) or run.library.get(f"builtins.{name}"):
         return found
     if name in run.library.conventional:
         return External(run.library.conventional[name])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 
 from headlint.infer.budgets import MAX_ASSUMPTIONS, BudgetSpent
@@ -59,7 +60,7 @@ class Paths:
         self._trial = self._trials = self._trials + 1
         changes: Changes = {}
         try:
-            return self.narrow(action() or NONE), changes
+            return self.narrow(result) if (result := action()) else NONE, changes
         finally:
             self._trial = outer
             if len(journal) > mark:
@@ -108,7 +109,7 @@ class Paths:
 
     def narrow(self, value: Value) -> Value:
         """The value, less the alternatives that the current path rules out."""
-        while isinstance(value, Branch):
+        while type(value) is Branch:
             if (side := self.holds(value.condition)) is None:
                 return value
             value = value.then if side else value.otherwise
@@ -131,11 +132,9 @@ class Paths:
             return then_result
         for where, (cells, _) in (then_changes | otherwise_changes).items():
             old = cells.get(where[1], ABSENT)
-            sides = [
-                changes[where][1] if where in changes else _side(old, condition, side)
-                for changes, side in ((then_changes, True), (otherwise_changes, False))
-            ]
-            self.store(cells, where[1], choose(condition, *sides))
+            if_so = then_changes[where][1] if where in then_changes else _side(old, condition, True)
+            if_not = otherwise_changes[where][1] if where in otherwise_changes else _side(old, condition, False)
+            self.store(cells, where[1], choose(condition, if_so, if_not))
         return choose(condition, then_result, otherwise_result)
 
     def keep(self, changes: Changes) -> None:
@@ -145,20 +144,19 @@ class Paths:
     def split(self, value: Value, action: Callable[[Value], Value | None]) -> Value:
         """Do the action once for each alternative of the value."""
         value = self.narrow(value)
-        if not isinstance(value, Branch):
+        if type(value) is not Branch:
             return action(value) or NONE
-        branch = value
         return self.fork(
-            branch.condition, lambda: self.split(branch.then, action), lambda: self.split(branch.otherwise, action)
+            value.condition, partial(self.split, value.then, action), partial(self.split, value.otherwise, action)
         )
 
     def decide(self, truth: Value, then: Action, otherwise: Action) -> Value:
         """Like `fork`, given TRUE, FALSE or a Branch of them. Neither action is done twice."""
         truth = self.narrow(truth)
-        if not isinstance(truth, Branch):
-            truth = truth if isinstance(truth, Known) else Condition().test()
-        if not isinstance(truth, Branch):
+        if isinstance(truth, Known):
             return (then if truth is TRUE else otherwise)() or NONE
+        if not isinstance(truth, Branch):
+            return self.fork(Condition(), then, otherwise)
         if truth.then is TRUE and truth.otherwise is FALSE:
             return self.fork(truth.condition, then, otherwise)
         if truth.then is FALSE and truth.otherwise is TRUE:
@@ -167,18 +165,20 @@ class Paths:
 
     def one(self, value: Value) -> Value:
         """The value as a single alternative. If it has several, the enclosing `cases` starts again for each."""
-        value = self.narrow(value)
-        if isinstance(value, Branch):
+        if type(value) is not Branch:
+            return self._bound.get(value, value)
+        if type(value := self.narrow(value)) is Branch:
             raise Undecided(value.condition)
         return value
 
-    def cases(self, action: Action) -> Value:
+    def cases(self, action: Callable[..., Value | None], *arguments: object) -> Value:
         """Do an action that calls `one`. It may be started again, so it must read before it writes."""
         try:
-            return action() or NONE
+            return action(*arguments) or NONE
         except Undecided as undecided:
             condition = undecided.condition
-        return self.fork(condition, lambda: self.cases(action), lambda: self.cases(action))
+        again = partial(self.cases, action, *arguments)
+        return self.fork(condition, again, again)
 
     def _compound_condition(self, truth: Branch) -> Condition:
         ways = tuple(map(tuple, _ways(truth, True)))

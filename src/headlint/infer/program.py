@@ -22,7 +22,7 @@ from headlint.project import Project
 from headlint.source.text import Source
 from headlint.syntax.nodes import Node
 
-_CALLED_NAME = re.compile(r"(\w+)\s*\(")
+_CALLED_NAME = re.compile(r"\b(\w+)\s*\(")
 _GLOBAL_ASSIGNMENT = re.compile(r"^(\w+) *=(?!=)(.*)", re.MULTILINE)
 _FIELD_ASSIGNMENT = re.compile(r"self\.(\w+) *=(?!=)(.*)")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from headlint.infer.values import ABSENT, Branch, Cells, Condition, Value, leaves, without
+from headlint.infer.values import ABSENT, Branch, Cells, Condition, Value, without
 
 if TYPE_CHECKING:
     from headlint.infer.interpreter import Interpreter
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 class Deferred(Value):
     """A value that is worked out when its variable is first read."""
+
+    deferred = True
 
     def force(self, run: Interpreter) -> Value:
         raise NotImplementedError
@@ -52,10 +54,10 @@ class Scope:
 
     def read(self, run: Interpreter, name: str) -> Value | None:
         value = self.variables.get(name)
-        if isinstance(value, Branch):
+        if type(value) is Branch:
             value = run.narrow(value)
             if value.optional and (value := without(value, [ABSENT])) is ABSENT:
                 return None
-            if any(isinstance(leaf, Deferred) for leaf in leaves(value)):
-                return run.split(value, lambda leaf: leaf.force(run) if isinstance(leaf, Deferred) else leaf)
-        return value.force(run) if isinstance(value, Deferred) else value
+        if value is None or not value.deferred:
+            return value
+        return run.split(value, lambda leaf: leaf.force(run) if isinstance(leaf, Deferred) else leaf)

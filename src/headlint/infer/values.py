@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -30,6 +30,7 @@ class Value:
     origin: Expr | None = None  # the literal, name or call that it came from
     alternatives = 1
     optional = False  # it is ABSENT on some path
+    deferred = False  # it is still to be worked out on some path
 
     def vague(self) -> Unknown:
         """The result of doing to this value something that is not modelled."""
@@ -123,6 +124,7 @@ class Branch(Value):
         self.otherwise = otherwise
         self.alternatives = then.alternatives + otherwise.alternatives
         self.optional = then.optional or otherwise.optional
+        self.deferred = then.deferred or otherwise.deferred
 
     def negated(self) -> Branch:
         return Branch(self.condition, self.otherwise, self.then)
@@ -162,12 +164,8 @@ def choose(condition: Condition, then: Value, otherwise: Value) -> Value:
     return too_many
 
 
-def leaves(value: Value) -> Iterator[Value]:
-    if isinstance(value, Branch):
-        yield from leaves(value.then)
-        yield from leaves(value.otherwise)
-    else:
-        yield value
+def leaves(value: Value) -> tuple[Value, ...]:
+    return leaves(value.then) + leaves(value.otherwise) if type(value) is Branch else (value,)
 
 
 def without(value: Value, unwanted: Iterable[Value]) -> Value:

@@ -40,7 +40,7 @@ class Reexports:
 
     def stars_for(self, name: str) -> list[ImportFrom]:
         """The star imports that may bring in a name."""
-        return [star for star, text in self._stars if text is None or name in text]
+        return [star for star, text in self._stars if text is None or name in text] if self._stars else []
 
 
 def _only_describes(statement: Stmt) -> bool:

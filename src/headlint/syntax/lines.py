@@ -111,9 +111,8 @@ class _Splitter:
         width = len(indentation.rpartition("\f")[2].expandtabs())
         if not indents:
             indents.append(width if self.in_cell else 0)  # IPython accepts a cell that is indented as a whole.
-        opens_block = bool(self.lines) and self.text[self.lines[-1].end - 1] == ":"
         if width > indents[-1]:
-            if not opens_block:
+            if not self.lines or self.text[self.lines[-1].end - 1] != ":":
                 raise SourceError("this line is indented, but the line before it does not end in `:`", start)
             indents.append(width)
         elif width < indents[-1]:

@@ -12,7 +12,8 @@ _BARE_COMMANDS = (
 )
 _REST = r"[^\r\n]*(?:(?<=\\)\r?\n[^\r\n]*)*"
 _STILL_PYTHON = r"[\s=(\[,:;\#]|[-+*/%@&|^<>!]+=|\.[ \t]*\w+[ \t]*[(=\[]|(?:if|and|or|in|is|not)\b"
-_TARGETS = r"""(?:[\w.,*()\[\] \t]|'\w*'|"\w*"){1,200}=[ \t]*"""
+_MAGIC_AHEAD = r"(?=[^=\n]*=[ \t]*[%!])"  # spares most lines a slow search for their targets
+_TARGETS = _MAGIC_AHEAD + r"""(?:[\w.,*()\[\] \t]|'\w*'|"\w*"){1,200}=[ \t]*"""
 
 # Only ever tried at the start of a statement, where `%` cannot be a modulo nor `!` part of `!=`.
 _MAGIC = re.compile(
