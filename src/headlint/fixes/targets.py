@@ -22,6 +22,8 @@ def suit(draft: Draft, changes: Sequence[Change]) -> None:
     site = draft.site
     if site.loss is None:
         return
+    if site.loss.family is not Family.BINARY and _lacks_axes_for_a_binary_loss(site, changes):
+        raise UnwritableError("and give the labels the output's shape")
     if site.framework == "keras":
         if _may_have_one_unit(site) and any(_needs_two_units(site, change) for change in changes):
             raise UnwritableError("but if the last layer has a single unit, use binary_crossentropy")
@@ -29,6 +31,17 @@ def suit(draft: Draft, changes: Sequence[Change]) -> None:
         _suit_divergence(draft, site.loss)
     elif _may_have_the_outputs_shape(site) and _needs_bare_ids(site, changes):
         raise UnwritableError("and give the loss integer class ids without a class axis")
+
+
+def _lacks_axes_for_a_binary_loss(site: TrainingSite, changes: Sequence[Change]) -> bool:
+    """The loss that it replaces may have broadcast the labels, or have taken them without a class axis."""
+    is_binary = any(isinstance(change, ReplaceLoss) and "binary" in change.function for change in changes)
+    if not (is_binary and site.head and site.head.rank and site.labels and (shape := site.labels[0].shape)):
+        return False
+    if site.framework == "keras":
+        return site.head.rank > max(len(shape), 2)
+    added = sum(isinstance(change, ConvertLabels) and "unsqueeze" in change.method for change in changes)
+    return site.head.rank > len(shape) + added
 
 
 def _may_have_one_unit(site: TrainingSite) -> bool:
