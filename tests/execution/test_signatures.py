@@ -28,6 +28,7 @@ SYNONYMS = {
     "shape": {"newshape"},
     "size": {"indices_or_sections", "num_or_size_splits", "split_size_or_sections"},
     "module": {"tensor", "value"},
+    "value": {"module"},
     "index": {"idx"},
     "data": {"X", "y"},
     "target": {"targets"},
