@@ -7,6 +7,12 @@ import headlint
 PROGRAMS = {
     "no classes": "nn.BCELoss()(nn.Linear(8, 5)(x).softmax(1), F.one_hot(y, 0).float())",
     "a list of one empty list": "torch.tensor([[]])",
+    "records' methods without a record": """
+import typing
+argparse.Namespace.__init__()
+typing.NamedTuple.__init__()
+typing.NamedTuple.__getitem__(1, 2)
+""",
     "an empty index": "torch.zeros(3)[()]",
     "a parser that was never set up": """
 class Parser(argparse.ArgumentParser):

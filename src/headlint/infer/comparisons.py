@@ -64,7 +64,9 @@ def _open_test(subject: Unknown | Option, operator: str, known: Known, default: 
     key = operator, repr(known.value)
     tests = subject.tests
     if key not in tests:
-        condition = Condition(default, selects=default is not None or isinstance(known.value, str))
+        names_a_class = isinstance(subject, Unknown) and subject.method and subject.method[1] == "__name__"
+        is_choice = isinstance(known.value, str) and not names_a_class
+        condition = Condition(default, selects=default is not None or is_choice)
         if operator == "==":
             # No origin: the literal in a test is not where the value was set, so a fix must not edit it.
             condition.binds = subject, Const(known.value)

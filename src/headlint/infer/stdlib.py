@@ -154,9 +154,8 @@ NAMESPACE = LIBRARY.library_class("argparse.Namespace types.SimpleNamespace")
 
 @NAMESPACE.methods.define("__init__", "self")
 def _new_namespace(call: Invocation) -> None:
-    receiver = call["self"]
-    assert isinstance(receiver, Instance)
-    receiver.adopt_arguments(call)
+    if isinstance(receiver := call["self"], Instance):
+        receiver.adopt_arguments(call)
 
 
 def _annotated_fields(record: Class) -> list[str]:
@@ -168,8 +167,8 @@ def _annotated_fields(record: Class) -> list[str]:
 
 
 def _new_record(call: Invocation) -> None:
-    record = call.positional[0]
-    assert isinstance(record, Instance)
+    if not isinstance(record := first_argument(call), Instance):
+        return
     record.adopt_arguments(call)
     for name, value in zip(_annotated_fields(record.type), call.positional[1:], strict=False):
         record.fields[name] = value
@@ -178,8 +177,8 @@ def _new_record(call: Invocation) -> None:
 
 
 def _record_items(call: Invocation) -> Items:
-    record = call.positional[0]
-    assert isinstance(record, Instance)
+    if not isinstance(record := first_argument(call), Instance):
+        return call.run.some(record.vague())
     return Items(call.run.attribute(record, name) for name in _annotated_fields(record.type))
 
 

@@ -261,6 +261,10 @@ class Unknown(Value):
 
     def set_item(self, run: Interpreter, index: Value, value: Value) -> None:
         value.publish(run)
+        if self.method:  # such as `table.loc[rows, "label"] = 2`, which changes what `table["label"]` was given
+            fields = self.method[0].fields
+            for written in [key for key in fields if isinstance(key, tuple) and key[0] == "item"]:
+                run.store(fields, written, self.vague())
         if isinstance(index, Known) and isinstance(index.value, str):
             key = "item", repr(index.value)
             self.part(key)
