@@ -76,11 +76,12 @@ class Run:
 
     def importers_of(self, files: Iterable[Path], besides: Set[Path]) -> set[Path]:
         """The project files and named files that import any of these, directly or not."""
-        by_project = defaultdict(list)
+        by_root = defaultdict(list)
         for file in sorted(files):
-            by_project[self.workspace.project(file)].append(file)
+            by_root[self.workspace.root(file)].append(file)
         importers: set[Path] = set()
-        for project, own in by_project.items():
+        for root, own in by_root.items():
+            project = self.workspace.project_at(root)
             candidates = {*self.project_files(project), *self.named} - besides
             importers.update(project.importers(own, sorted(candidates)))
         return importers

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from headlint.collector import collecting_rarely
 from headlint.findings import FileReport, Finding
 from headlint.project import Project
 from headlint.project.relevance import may_train
@@ -48,6 +49,7 @@ class Session:
         return _report(self._project, self._path, analysis_of(self._program), [])
 
 
+@collecting_rarely()
 def _guarded(path: Path, check: Callable[[], FileReport]) -> FileReport:
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))

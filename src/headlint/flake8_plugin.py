@@ -6,11 +6,11 @@ import gc
 import os
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
 
 from headlint.codes import OFF_BY_DEFAULT
+from headlint.collector import collecting_rarely
 from headlint.findings import FileReport
 from headlint.report.ci import file_lines, with_cell
 from headlint.report.text import printable
@@ -22,28 +22,12 @@ _MOST_FROZEN = 1_000_000  # after which one collection frees what is garbage by 
 _MOST_TEXT_HELD = 8_000_000  # characters that flake8 has handed over, after which the workspace starts afresh
 
 
-@contextmanager
-def _spare_the_collector() -> Iterator[None]:
-    """flake8 collects garbage often, and would go through all that parsing has made each time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if gc.get_count()[0] > _MANY_OBJECTS:
-            gc.freeze()
-            if gc.get_freeze_count() > _MOST_FROZEN:
-                gc.unfreeze()
-                gc.collect()
-        if was_collecting:
-            gc.enable()
-
-
 class Plugin:
     _switched_off: ClassVar[frozenset[str]] = OFF_BY_DEFAULT
     # One per process, so that a module that many files import is parsed once.
     _workspace: ClassVar[Workspace] = Workspace()
     _text_held: ClassVar[int] = 0
+    _frozen: ClassVar[int] = 0  # objects; `gc.get_freeze_count` would walk them all
 
     # flake8 passes arguments by name. Asking for `tree` is what makes it call us once per file.
     def __init__(self, tree: object, lines: list[str], filename: str) -> None:
@@ -67,7 +51,7 @@ class Plugin:
             advice = "run `headlint check` on it to see what to put in a bug report"
             yield 1, 0, f"{INTERNAL_ERROR} a bug in headlint left this file unchecked ({cause}); {advice}", Plugin
 
-    @_spare_the_collector()
+    @collecting_rarely()
     def _check(self) -> FileReport:
         if Plugin._text_held > _MOST_TEXT_HELD:
             Plugin._workspace, Plugin._text_held = Workspace(), 0
@@ -77,3 +61,16 @@ class Plugin:
             return Plugin._workspace.check(self._path)
         except Exception as error:  # which would end flake8's whole run
             return FileReport(str(self._path), crash=repr(error))
+        finally:
+            _freeze_new_objects()
+
+
+def _freeze_new_objects() -> None:
+    """flake8 collects garbage often, and would go through all that parsing has made each time."""
+    if (new := gc.get_count()[0]) > _MANY_OBJECTS:
+        gc.freeze()
+        Plugin._frozen += new
+    if Plugin._frozen > _MOST_FROZEN:
+        gc.unfreeze()
+        gc.collect()
+        Plugin._frozen = 0

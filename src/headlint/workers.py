@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from headlint.checker import check_file
+from headlint.collector import collect_rarely
 from headlint.findings import FileReport
 from headlint.workspace import Workspace
 
@@ -58,12 +58,12 @@ def _run_pool(
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    tasks = [[(workspace.project(file).root, file) for file in batch] for batch in batches]
+    tasks = [[(workspace.root(file), file) for file in batch] for batch in batches]
     strangers = set(multiprocessing.active_children())
     context = multiprocessing.get_context(START_METHOD)
     done = 0
     with _outside_the_project():
-        pool = ProcessPoolExecutor(workers, context, _start_worker, (workspace.contents, gc.get_threshold()))
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (workspace.contents,))
     with pool:
         try:
             with _outside_the_project():
@@ -92,14 +92,14 @@ def _outside_the_project() -> Iterator[None]:
         os.chdir(previous)
 
 
-def _start_worker(contents: Mapping[Path, bytes | str], gc_thresholds: tuple[int, int, int]) -> None:
+def _start_worker(contents: Mapping[Path, bytes | str]) -> None:
     import signal
     import threading
 
     global _workspace
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends its workers
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    gc.set_threshold(*gc_thresholds)
+    collect_rarely()
     _workspace = Workspace(contents)
 
 

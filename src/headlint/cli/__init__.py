@@ -11,6 +11,7 @@ from importlib import import_module
 
 from headlint.cli.arguments import parse_arguments
 from headlint.cli.streams import ERROR, complain
+from headlint.collector import collect_rarely
 from headlint.config import UsageError
 
 # As shells report these signals.
@@ -19,8 +20,7 @@ _PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Parsing makes objects by the million and few cycles. Collecting rarely saves the time and still bounds memory.
-    gc.set_threshold(400_000, 4, 4)
+    collect_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -28,6 +28,9 @@ class BoundedCache(Generic[Key, Value]):
         self._entries[key] = value, size
         return value
 
+    def values(self) -> list[Value]:
+        return [value for value, _ in self._entries.values()]
+
     def clear(self) -> None:
         self._room += sum(size for _, size in self._entries.values())
         self._entries.clear()
