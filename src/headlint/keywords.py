@@ -39,7 +39,7 @@ TRAINING = Keywords(
 # And every misnomer in a file that does not train.
 MISNOMER = Keywords(
     r"""ctivation\s*[=(]\s*["'](?!(?:relu|softmax|sigmoid|tanh|linear|gelu|elu|selu|swish|silu)["'])""",
-    _after("label class", "_mode"),
+    _after(r"\blabel \bclass", "_mode"),
 )
 
 # The tables stand for these even where the project holds a copy.

@@ -64,6 +64,10 @@ def keeps(write, tmp_path):
         "import sys\nsys.path.append(folder)\nimport elsewhere",
         "importlib.import_module(name).fit(m)",
         "\0",
+        "print(f'the loss is {F.nll_loss(a, b)}')",
+        "model.compile('adam', 'mse')  # it's not torch.compile",
+        "loss = getattr(nn, 'NLLLoss')",
+        "def training_step(self, batch): pass",
     ],
 )
 def test_kept(keeps, text):
@@ -79,6 +83,8 @@ def test_kept(keeps, text):
         "import lib\nlib.plot(h)\nlib.steps.log()",
         "from lib import *\nLogger()",
         "import torch\ntorch.ones(1)",
+        "raise ValueError('call model.compile() first')",
+        "def cross_entropy(a, b): pass",
         "import missing\nmissing.fit(m)",
     ],
 )

@@ -18,6 +18,7 @@ DECORATORS = "<decorators>"  # with the names of what they decorate, which they 
 MAIN = "<main>"
 
 _DEFINITION = re.compile(r"(?:async\s+)?(?:def|class)\s+(\w+)")
+_DEFINED_NAME = re.compile(r"^(?:def|class) (?!training_step)\w+", re.MULTILINE)
 _MAIN_GUARD = re.compile(r"""if[\s(]+__name__\s*==\s*['"]__main__['"][\s)]*:""")
 _IMPORT = re.compile(r"(?:import|from)\b[^;]*\Z")
 _STRING_START = re.compile(r"[rRuU]?['\"]")
@@ -71,7 +72,7 @@ class FileText:
         if part not in self._matches:
             code, aliases = self.parts[part], self.imported_losses
             is_aliased = bool(aliases) and ("*" in aliases or not aliases.isdisjoint(_WORD.findall(code)))
-            self._matches[part] = is_aliased or TRAINING.occur_in(code)
+            self._matches[part] = is_aliased or (TRAINING.occur_in(code) and TRAINING.occur_in(_in_use(code)))
         return self._matches[part]
 
     @cached_property
@@ -90,6 +91,16 @@ class FileText:
                 found |= {(name,) for name in known}
             self._names[part] = [name for name in found if name[0] in known or "*" in known]
         return self._names[part]
+
+
+def _in_use(code: str) -> str:
+    """The code less the names that it defines and the text of its messages, in which a loss is only spoken of."""
+    from headlint.syntax.strings import blank_prose
+
+    try:
+        return _DEFINED_NAME.sub("", blank_prose(code))
+    except SourceError:
+        return code
 
 
 def _outline(document: Document) -> dict[str, str]:

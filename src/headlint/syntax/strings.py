@@ -10,6 +10,7 @@ Spans = list[tuple[int, int]]
 
 _LINE_BREAK = re.compile(r"\n(?<!\\\n)(?<!\\\r\n)")
 _FORMAT_PREFIX = re.compile(r"(?<!\w)(?:[fFtT][rR]?|[rR][fFtT])\Z")
+_QUOTE_OR_COMMENT = re.compile(r"""['"]|\#[^\n]*""")
 _IN_TEXT = re.compile(r"""\\\r\n|\\[^{}]|\{\{?|['"\n]""")
 _IN_FIELD = re.compile(r"""[][(){}'":]|\#[^\n]*""")
 _IN_FORMAT_SPEC = re.compile(r"[{}]")
@@ -26,6 +27,19 @@ def scan_string(text: str, quote: int, nesting: int = 0) -> tuple[int, Spans]:
     if end is None:
         raise SourceError("the string that starts here is never closed", quote)
     return end, fields
+
+
+def blank_prose(code: str) -> str:
+    """The code without comments, and with only the expressions left of each string that holds a space."""
+    kept, offset = [], 0
+    while found := _QUOTE_OR_COMMENT.search(code, offset):
+        kept.append(code[offset : found.start()])
+        offset = found.end()
+        if found[0] in "'\"":
+            offset, fields = scan_string(code, found.start())
+            string = code[found.start() : offset]
+            kept.append(f"'{' '.join(code[start:end] for start, end in fields)}'" if " " in string else string)
+    return "".join(kept) + code[offset:]
 
 
 def _plain_end(text: str, start: int, closing: str) -> int | None:
