@@ -152,7 +152,7 @@ class Interpreter(Paths):
         if self._calls_back and self._spent_in_vain[node] < STEPS_PER_VISIT:
             steps, events = self.steps_left, len(self.events)
             with self.without_callbacks():
-                self.fork(Condition(), lambda: self.call_often(callee), lambda: None)
+                self.fork(Condition(), lambda: self.call_often(callee).publish(self), lambda: None)
             if len(self.events) == events:
                 self._spent_in_vain[node] += steps - self.steps_left
 

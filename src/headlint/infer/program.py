@@ -20,10 +20,9 @@ from headlint.infer.values import Known, Unknown, Value
 from headlint.keywords import TRAINING
 from headlint.project import Project
 from headlint.source.text import Source
-from headlint.syntax.nodes import Node
+from headlint.syntax.nodes import Assign, Expr, Name, Node
 
 _CALLED_NAME = re.compile(r"\b(\w+)\s*\(")
-_GLOBAL_ASSIGNMENT = re.compile(r"^(\w+) *=(?!=)(.*)", re.MULTILINE)
 _FIELD_ASSIGNMENT = re.compile(r"self\.(\w+) *=(?!=)(.*)")
 
 
@@ -38,12 +37,14 @@ class Program:
     def follow(self, source: Source) -> None:
         """Run a file, or the next cell of a notebook."""
         self.run.steps_in_reserve += STEPS_PER_CHARACTER * len(source.text)
-        for match in _GLOBAL_ASSIGNMENT.finditer(source.text):
-            if match[1] not in IDENTIFIER.findall(match[2]):  # not `model = model.cuda()`
-                self._assignments[match[1]].append((source.cell or 0, match.start()))
+        body = self.run.modules.project.parsed(source).body
+        for statement in body:
+            match statement:  # but not `model = model.cuda()`
+                case Assign(targets=(Name(id=name), *_), value=Expr(text=text)) if name not in IDENTIFIER.findall(text):
+                    self._assignments[name].append((source.cell or 0, statement.start))
         self._names_a_loss |= TRAINING.occur_in(source.text)
         self._mentions.update(_CALLED_NAME.findall(source.text))
-        self.run.run_top_level(self.run.modules.project.parsed(source).body, self.scope)
+        self.run.run_top_level(body, self.scope)
 
     @contextmanager
     def completed(self) -> Iterator[Interpreter]:
