@@ -19,6 +19,7 @@ from headlint.syntax import limits, nodes
         ("a\nb = 'c\nd", 2, "string that starts here is never closed"),
         ("a\n  b", 2, "is indented"),
         ("if a:\n    b\n  c", 3, "matches no line above"),
+        ("if a:\n    b\n\tc", 3, "mixes tabs and spaces"),
         ("f(\u2018relu\u2019)", 1, "left single quotation mark"),
         ("x.cuda(async=True)", 1, "non_blocking"),
         (r"open('C:\Users\me')", 1, "put `r` before"),

@@ -77,6 +77,7 @@ def test_importers(write, project, tmp_path, notebook):
         "a/wrapped.py": "import os, \\\n  helper as h",
         "a/lazy.py": "def f():\n    from . import (  # (why)\n        other, model)",
         "a/run.ipynb": notebook("!ls\nimport model"),
+        "a/magic.ipynb": notebook("%run -i ./model.py --fast"),
         "a/dynamic.py": "importlib.import_module('model')",
         "main.py": "import a.model",
         "b/added.py": "sys.path.insert(0, '../a')\nimport model",

@@ -10,7 +10,7 @@ from headlint.infer.calls import literal
 from headlint.infer.constants import Const
 from headlint.infer.library import External
 from headlint.infer.scopes import Deferred, Scope
-from headlint.infer.values import TRUE, Cells, Unknown, Value
+from headlint.infer.values import FALSE, TRUE, Cells, Unknown, Value
 from headlint.keywords import LIBRARIES
 from headlint.project import Project
 from headlint.project.reexports import STAR_IMPORT
@@ -50,6 +50,12 @@ class Module(Value):
         if (self.started is None and not self.may_define(run, name)) or (scope := self.scope(run)) is None:
             return None
         return scope.read(run, name) or run.modules.from_imports(scope, name)
+
+    def exports(self, run: Interpreter, name: str) -> Value | None:
+        """The variable, unless `__all__` keeps it from a star import."""
+        if (found := self.variable(run, name)) is None or (listed := self.variable(run, "__all__")) is None:
+            return found
+        return None if run.compare("in", Const(name), listed) is FALSE else found
 
     def attribute(self, run: Interpreter, name: str, node: Expr) -> Value:
         if name == "__dict__":

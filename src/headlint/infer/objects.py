@@ -171,6 +171,10 @@ class Class(Value):
     def call(self, call: Invocation) -> Value:
         if "__new__" in self.methods:
             return self.methods["__new__"].call(call)
+        if isinstance(factory := self.find("__new__"), Function):
+            made = factory.call(call.with_receiver(self))
+            if any(isinstance(leaf, Instance) and not leaf.is_a(self) for leaf in leaves(made)):
+                return made
         instance = Instance(call.run, self, call.node)
         if self.scope:
             call.run.instances.append(instance)

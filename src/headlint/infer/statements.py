@@ -13,7 +13,7 @@ from headlint.infer.calls import literal
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.library import External
 from headlint.infer.loops import BREAK, CONTINUE, Exit, in_order, repeat, replaced
-from headlint.infer.modules import Imported
+from headlint.infer.modules import Imported, Module
 from headlint.infer.names import assign, bind, forget
 from headlint.infer.objects import Instance
 from headlint.infer.paths import RAISED, Changes
@@ -219,7 +219,7 @@ def _import_from(run: Interpreter, node: nodes.ImportFrom, scope: Scope) -> None
     module = module or modules.absolute(node.module, scope.file)
     for alias in node.names:
         if alias.name == "*":
-            scope.globals.stars.append(module)
+            _import_all(run, module, scope)
         elif isinstance(module, External):
             bind(run, alias.asname or alias.name, External(f"{module.name}.{alias.name}"), scope)
         else:
@@ -227,8 +227,29 @@ def _import_from(run: Interpreter, node: nodes.ImportFrom, scope: Scope) -> None
             bind(run, alias.asname or alias.name, Imported(module, alias.name, place), scope)
 
 
+def _import_all(run: Interpreter, module: Value, scope: Scope) -> None:
+    scope.globals.stars.append(module)
+    if not isinstance(module, Module):
+        return
+    for name in _plain_variables(scope):
+        if module.exports(run, name) not in (None, scope.variables[name]):
+            bind(run, name, Unknown(f"`import *` may replace `{name}`"), scope)
+
+
+def _plain_variables(scope: Scope) -> list[str]:
+    """The names that a scope has bound so far, other than by importing, less Python's own."""
+    imported = External | Imported | Module
+    names = (name for name, value in scope.variables.items() if not isinstance(value, imported))
+    return [name for name in names if isinstance(name, str) and not name.startswith("__")]
+
+
 def _unreadable(run: Interpreter, node: nodes.Unreadable, scope: Scope) -> None:
-    forget(run, node.names, scope, "code that could not be read may change it")
+    forget(
+        run,
+        _plain_variables(scope) if node.names is None else node.names,
+        scope,
+        "code that could not be read may change it",
+    )
 
 
 _EXECUTORS: dict[type, Callable[[Interpreter, Any, Scope], Value | None]] = {

@@ -16,6 +16,7 @@ _IMPORT = re.compile(r"import\b[ \t]*(?:\(((?:\#[^\r\n]*|[^)#]+)*)|((?:\\\r?\n|[
 _FROM = re.compile(r"\bfrom\b([\s\w.\\]+)\Z")
 _STATEMENT_START = re.compile(r"(?:\A|[:;]|\blazy|%time)\s*\Z")
 _NOISE = re.compile(r"\#[^\r\n]*|\\")
+_RUN_MAGIC = re.compile(r"%run[ \t]+(?:-\w[ \t]+)*[./]*([\w/]+)\.py")
 _PATH_EDIT = re.compile(r"path(?:(?<=sys\.path)\s*(?:\.(?:insert|append|extend)\b|\+?=(?!=)|\[[^]\n]*\]\s*=(?!=)))")
 
 
@@ -69,6 +70,8 @@ def resolve(
 
 
 def _bindings(text: str) -> Iterator[Binding]:
+    for script in _RUN_MAGIC.findall(text):
+        yield Binding("*", 0, script.replace("/", "."), None)
     for match in _IMPORT.finditer(text):
         before = text[max(match.start() - _LOOK_BACK, 0) : match.start()].replace("\\\r\n", "").replace("\\\n", "")
         before = before[max(before.rfind("\n"), before.rfind("\r")) + 1 :]

@@ -17,12 +17,13 @@ CODE = "HL901"
 
 def finding(path: Path | str, problem: Problem, source_line: str) -> Finding:
     what, way_out = ("file", "exclude the file") if problem.cell is None else ("cell", "make it a Markdown or raw cell")
+    cause, _, remedy = problem.cause.partition("; ")
     return Finding(
         code=CODE,
         name=NAMES[CODE],
         severity="error",
-        problem=f"this {what} was not checked: {problem.cause}",
+        problem=f"this {what} was not checked: {cause}",
         location=Location(str(path), problem.cell, problem.line, problem.column, problem.line, problem.column + 1),
         source_line=source_line,
-        fix=Fix(f"correct that, or {way_out}", "manual"),
+        fix=Fix(f"{remedy or 'correct that'}, or {way_out}", "manual"),
     )

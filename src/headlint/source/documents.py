@@ -18,7 +18,7 @@ class Problem(NamedTuple):
     cell: int | None
     line: int
     column: int
-    cause: str
+    cause: str  # with the remedy after a semicolon, if one is known
 
 
 class ReadError(Exception):

@@ -18,7 +18,7 @@ _KNOWN_MISTAKES = (
     (r"^\s*raise\s+[\w.]+\s*,", _PYTHON_2 + "write `raise Error(message)`"),
     (r"\blambda\s*\(|^\s*def\s+\w+\s*\((?:[\w\s]+,\s*)*\(", _PYTHON_2 + "a parameter cannot be a tuple"),
     (r"^[^'\"#]*(?:<>|`[\w.]+`|\b\d+L\b|\bur['\"])", _PYTHON_2 + "`<>`, backticks, `10L` and `ur` strings are gone"),
-    (r"\basync\s*=", "`async` cannot name an argument since Python 3.7; PyTorch now calls it `non_blocking`"),
+    (r"\basync\s*=", "`async` cannot name an argument since Python 3.7; write `non_blocking` for PyTorch"),
     (r"['\"][A-Za-z]:.*\\[UuxN]", "a backslash in this path starts an escape code; put `r` before the string"),
     (r"^\s*(?:>>>|In ?\[\d*\]:)", "this line starts with a prompt copied from a console"),
 )

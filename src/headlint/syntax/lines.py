@@ -113,12 +113,20 @@ class _Splitter:
             indents.append(width if self.in_cell else 0)  # IPython accepts a cell that is indented as a whole.
         if width > indents[-1]:
             if not self.lines or self.text[self.lines[-1].end - 1] != ":":
-                raise SourceError("this line is indented, but the line before it does not end in `:`", start)
+                raise self._misplaced("this line is indented, but the line before it does not end in `:`", start)
             indents.append(width)
         elif width < indents[-1]:
             indents[0] = min(indents[0], width)
             while width < indents[-1]:
                 indents.pop()
             if width != indents[-1]:
-                raise SourceError("the indentation of this line matches no line above it", start)
+                raise self._misplaced("the indentation of this line matches no line above it", start)
         return len(indents) - 1
+
+    def _misplaced(self, cause: str, start: int) -> SourceError:
+        """An editor may show a tab and some spaces alike, so that the line looks right."""
+        starts = (start, *(line.start for line in self.lines[-1:]))
+        margins = "".join(self.text[self.text.rfind("\n", 0, each) + 1 : each] for each in starts)
+        if {" ", "\t"} <= set(margins):
+            cause = "the indentation mixes tabs and spaces here; indent with spaces only"
+        return SourceError(cause, start)

@@ -26,6 +26,7 @@ _MAGIC = re.compile(
     """,
     re.VERBOSE,
 )
+_REBINDING = re.compile(r"%?(?:run[ \t]|store[ \t]+-r\b)")
 _CELL_MARKER = re.compile(r"^# ?(?:%%(?!\w)|In ?\[)", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 
@@ -49,6 +50,11 @@ def find_magic(text: str, start: int, *, in_cell: bool) -> Magic | None:
     if kind == "cell" and match["name"] not in _PYTHON_CELL_MAGICS:
         return Magic(start, len(text) if in_cell else _end_of_exported_cell(text, match), has_value=False)
     return Magic(*match.span(kind), has_value=kind not in ("cell", "timed"))
+
+
+def sets_any_name(magic: str) -> bool:
+    """`%run` and `%store -r` write to the notebook's variables."""
+    return _REBINDING.match(magic) is not None
 
 
 def _end_of_exported_cell(text: str, header: re.Match[str]) -> int:

@@ -354,4 +354,4 @@ class ImportFrom(Stmt):
 class Unreadable(Stmt):
     """Stands for code that could not be read, such as a broken cell. It may have changed `names`."""
 
-    names: frozenset[str]
+    names: frozenset[str] | None  # None for any

@@ -10,6 +10,7 @@ import libcst as cst
 from headlint.source.text import Source
 from headlint.syntax import nodes
 from headlint.syntax.expressions import OPERATORS
+from headlint.syntax.magics import sets_any_name
 from headlint.syntax.nodes import Block, Stmt
 from headlint.syntax.patterns import PatternLowering
 
@@ -58,6 +59,8 @@ class StatementLowering(PatternLowering):
 
     def _expression_statement(self, node: cst.Expr) -> Stmt:
         value = self.expression(node.value)
+        if type(value) is nodes.Opaque and sets_any_name(value.text):
+            return nodes.Unreadable(*self.span(self.outer_start), None)
         return nodes.ExprStmt(*self.span(self.outer_start), value)
 
     def _assign(self, node: cst.Assign) -> Stmt:
