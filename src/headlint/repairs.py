@@ -118,5 +118,9 @@ class Repair(NamedTuple):
     def or_else(self, other: Repair) -> Repair:
         return self._replace(otherwise=self.otherwise.or_else(other) if self.otherwise else other)
 
+    @property
+    def changes_loss(self) -> bool:
+        return any(isinstance(change, ReplaceLoss) for change in self.changes)
+
     def settled_if(self, condition: bool) -> Repair:
         return self._replace(settled=condition)

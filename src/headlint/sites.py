@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 from headlint.syntax.nodes import Call, Expr, Node
 
 Framework = Literal["keras", "torch"]
+NameKind = Literal["label_mode", "class_mode", "loss", "activation"]
 Split = Literal["training", "validation", "test"]
 
 
@@ -80,6 +81,7 @@ class Head:
     activation_setting: Setting | None = None  # Keras: the layer's `activation` parameter, given or not
     rank: int | None = None  # counting the batch axis
     axis: int | None = None  # the class axis, counted from the end (-1 is the last); None if squeezed away or unknown
+    is_squeezed: bool = False  # the layer's one unit is no longer an axis
 
     @property
     def activations(self) -> tuple[Step, ...]:
@@ -199,6 +201,7 @@ class Use:
     threshold: float | None = None
     threshold_origin: Expr | None = None  # its literal, which may be a default argument elsewhere
     assumptions: tuple[Assumption, ...] = ()
+    is_handed_over: bool = False  # to code that we cannot read, which may be a loss
 
 
 class Assumption(NamedTuple):
@@ -228,12 +231,13 @@ class TrainingSite:
     swapped: bool = False  # the output was passed as the loss's target and the labels as its prediction
     assumptions: tuple[Assumption, ...] = ()
     unknown: Mapping[str, str] = field(default_factory=dict)  # "head", "loss" or "labels", and the cause
+    model: object = None  # equal where the last layer is one object, and not just made by the same code
 
 
 class Misnomer(NamedTuple):
     """A string that the library does not accept, and that the project does not register."""
 
-    kind: Literal["label_mode", "class_mode", "loss", "activation"]
+    kind: NameKind
     given: str
     accepted: tuple[str, ...]
     spelling: Expr

@@ -18,36 +18,49 @@ from headlint.project import Project
 
 CASES = [case for path in sorted(Path(__file__).parents[1].glob("*/*.md")) for case in read_cases(path)]
 PLAIN_CASES = list(filter(rewrites.is_plain_python, CASES))
-# With one expression hidden, each of these is a faulty program, or cannot be told from one.
+# The cases that gain a finding when each of their expressions in turn is hidden, and why.
 EXCUSED = {
-    # The hidden code was the repair, or the way to it.
+    # The hidden code was the repair, or the only way to it.
+    "A decorator changes the result",
     "A default criterion that a setter may replace",
     "A dict is changed through an alias",
     "A flag that is set in a loop over the modules",
     "A flag that is set through apply",
-    "A pretrained head that is found by trying names",
+    "A handler repairs what the try got wrong",
     "A sigmoid function that works in place",
-    "A vocabulary that a column fills",
     "A trainer keeps model and criterion",
+    "A vocabulary that a column fills",
+    # The other branch no longer gets the output, so the wrong loss is the model's only one.
     "An unknown task picks the loss for a fixed model",
-    # The result reads as a plain model with class ids, a hand-written layer, or a decorator that only wraps.
+    "The other side gives the output to a loss that cannot be read",
+    # Nothing shows any longer that the model is a part of another.
+    "A generator is handed to unread code and never fitted",
+    "A generator whose output is wired into the discriminator",
+    "A generator's output is wired into a loaded model",
+    "A least-squares discriminator",
+    # The mistake is there, on a side that was known not to run.
+    "A head is replaced by the name of the class",
+    "A slice is never None",
+    # The result reads as a plain model with class ids, or as a hand-written layer.
     "A custom train_step encodes the labels",
-    "A decorator changes the result",
+    "An own compute_loss encodes the labels",
     "Probabilities times a learnt matrix",
     # The result reads as the mistake that the rule is about, since the hidden code was the sign of an exception.
     "A band around zero",
     "A convolution on one image",
-    "A generator whose output is wired into the discriminator",
-    "A least-squares discriminator",
     "A pointer head on a Hugging Face encoder",
-    "A slice of columns through OneHotEncoder",
-    "Each label is wrapped in a list for MultiLabelBinarizer",
-    "Indices that are dropped, in any layout",
     "Accuracy on a linear head whose argmax is taken",
     "Accuracy on a linear head with binary labels",
+    "Each label is wrapped in a list for MultiLabelBinarizer",
+    "Grad-CAM on one unit",
+    "Indices that are dropped, in any layout",
+    "One label a row through MultiLabelBinarizer",
+    "The values of a maximum",
     # The one finding explained a second, which is true as well.
     "Binary, wrong loss",
     "One unit under a categorical loss, and an argmax",
+    # A known gap: a package none of whose names is used is never run, so what it registers is not seen.
+    "A package's other module registers a name",
 }
 
 

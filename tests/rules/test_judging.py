@@ -119,3 +119,18 @@ def test_relu_with_unknown_labels_may_be_a_regression(check):
     model = "model = keras.Sequential([keras.layers.Dense(4, activation='relu')])"
     (finding,) = check(f"import keras\n{model}\nmodel.compile(loss='categorical_crossentropy')\n").findings
     assert finding.fix.message.endswith("softmax, or use a regression loss if the targets are quantities")
+
+
+def test_models_built_in_a_loop_are_not_said_to_be_hidden_layers(check):
+    train = """\
+from torch import nn
+
+class Net(nn.Sequential):
+    def __init__(self):
+        super().__init__(nn.Linear(8, 5), nn.Softmax(dim=1))
+
+for net in [Net() for _ in range(3)]:
+    nn.CrossEntropyLoss()(net(x), y)
+"""
+    (finding,) = check(train).findings
+    assert "line 7 builds Net in a loop, so if the copies feed one another" in finding.fix.message

@@ -57,15 +57,12 @@ def add(draft: Draft, head: Head, activation: str) -> None:
     set_argument(draft, setting, activation, may_add=True)
 
 
-def mind_new_axis(draft: Draft, step: Step, axis: object) -> None:
-    """A softmax that is moved to the class axis gives larger values, and needs that axis to be there."""
+def mind_new_axis(draft: Draft, step: Step) -> None:
+    """A softmax that is moved to the class axis gives larger values."""
     steps = own_steps(draft)
     for later in steps[steps.index(step) + 1 :]:
         if later.kind is StepKind.HIDDEN and draft.site.loss and draft.site.loss.takes is Scale.PROBABILITIES:
             raise UnwritableError(f"and remove the {later.name} that follows it")
-    for use in draft.site.uses:
-        if use.head.rank == 1 and axis != -1 and any(each.spelling is step.spelling for each in use.head.steps):
-            raise UnwritableError("but write it as -1, since the model also gets single samples")
 
 
 def _layer_parameter(draft: Draft, step: Step) -> Setting | None:

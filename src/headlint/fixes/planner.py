@@ -56,6 +56,12 @@ class Planner:
     def plan(self, proposals: Sequence[Proposal]) -> Plan:
         """One fix for a mistake, which may show at several sites."""
         sites = [site for site, _ in proposals]
+        if not proposals[0][1].changes_loss:
+            # Its advice names no loss, and a branch that picks another one does so for other data.
+            for site, repair in proposals:
+                if site.assumptions and site.loss and repair.changes_loss:
+                    note = f"but not on the branch that uses {site.loss.name}"
+                    return Plan(_with_note(proposals[0][1].advice, note), "manual")
         plans, refusals = [], []
         for options in zip(*(repair.options() for _, repair in proposals), strict=False):
             try:
@@ -145,7 +151,7 @@ def _write_change(draft: Draft, change: Change) -> None:
             elif any(setting == labels.mode for labels in draft.site.labels):
                 references.mind_relabelled_loader(draft, setting.call)
             elif softmax := next((each for each in activations.own_steps(draft) if each.axis == setting), None):
-                activations.mind_new_axis(draft, softmax, value)
+                activations.mind_new_axis(draft, softmax)
             arguments.set_argument(draft, setting, value, may_add=may_add, is_default=value is False)
         case repairs.ConvertLabels(labels, method):
             arguments.convert_labels(draft, labels, method)

@@ -117,8 +117,8 @@ def _stays_right(use: Use, old: list[str], new: list[str], surroundings: Surroun
     if use.kind in (UseKind.THRESHOLD, UseKind.ROUND):
         # A threshold on sigmoids hints at several labels, which a softmax would not allow.
         return gives_probabilities and (old, new) != (["sigmoid"], ["softmax"])
-    if old == ["tanh"] and isinstance(use.place, Call) and last_name(use.place.func) == "sign":
-        return False  # it decides at 0, which a probability always exceeds
+    if old == ["tanh"]:
+        return False  # its readers rescale it from [-1, 1], or take its sign
     return gives_probabilities or use.head.scale is Scale.VALUES
 
 

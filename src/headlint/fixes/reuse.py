@@ -27,8 +27,12 @@ from headlint.syntax.nodes import (
 
 def require_single_purpose(draft: Draft, node: Node) -> None:
     """Refuses to edit a layer that a loop or a building block repeats within one model."""
-    if _is_in_layer_loop(draft, node) or _is_in_reused_block(draft, node):
+    blocks = list(_blocks_around(draft, node))
+    if _is_in_layer_loop(draft, node) or any(_are_parts_of_one_model(draft, calls) for calls in blocks):
         raise UnwritableError(f"{draft.where(node)} makes hidden layers too, so write the last layer separately")
+    if looped := next((call for calls in blocks for call in calls if _is_in_layer_loop(draft, call)), None):
+        copies = f"{draft.where(looped)} builds {last_name(looped.func)} in a loop"
+        raise UnwritableError(f"{copies}, so if the copies feed one another, change only the last")
 
 
 def require_like_twins(draft: Draft, changes: Sequence[Change], twin_uses: Sequence[Use]) -> None:
@@ -51,17 +55,12 @@ def _is_in_layer_loop(draft: Draft, node: Node) -> bool:
     return False
 
 
-def _is_in_reused_block(draft: Draft, node: Node) -> bool:
+def _blocks_around(draft: Draft, node: Node) -> Iterator[list[Call]]:
+    """The calls of each class or function that the node is in, if it may be a building block."""
     definitions = [each for each in draft.surroundings.ancestors(node) if isinstance(each, FunctionDef | ClassDef)]
     for definition in definitions[:2]:
-        if definition.name in ("forward", "call", "__init__") or contains(definition, draft.site.place):
-            continue
-        calls = list(_calls_of(draft, definition, node))
-        if any(_is_in_layer_loop(draft, call) for call in calls):
-            return True
-        if len(calls) > 1 and _are_parts_of_one_model(draft, calls):
-            return True
-    return False
+        if definition.name not in ("forward", "call", "__init__") and not contains(definition, draft.site.place):
+            yield list(_calls_of(draft, definition, node))
 
 
 def _calls_of(draft: Draft, definition: FunctionDef | ClassDef, node: Node) -> Iterator[Call]:
@@ -86,4 +85,4 @@ def _are_parts_of_one_model(draft: Draft, calls: list[Call]) -> bool:
             case Call(func=func) if contains(func, call) or last_name(func) in ("Sequential", "add", "append"):
                 parts += 1
     fed = {argument.value.text for call in calls for argument in call.args}
-    return parts > 1 or not results.isdisjoint(fed)
+    return parts > 1 or (len(calls) > 1 and not results.isdisjoint(fed))

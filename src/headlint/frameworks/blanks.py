@@ -22,6 +22,10 @@ class Empty(Tensor):
         return True
 
 
+class Counting(Tensor):
+    """What `arange` gives. As an index, it names no row twice."""
+
+
 class Blank(Tensor):
     """A tensor of one value throughout, such as `zeros(...)`, which a loop may fill with a layer's outputs."""
 
@@ -51,7 +55,8 @@ class Blank(Tensor):
         elif kind:
             classes = shapes.width(self.shape, -1)
             self.labels = Labels(kind, self.made_by, "zeros with ones put in", classes)
-            self.labels.may_be_multi_hot = self.labels.may_be_mask = True
+            self.labels.may_be_mask = True
+            self.labels.may_be_multi_hot = not (run.uncounted_loops == self.loops and _picks_one_a_row(index))
         elif is_marked:
             self.fill = 1.0
 
@@ -61,6 +66,14 @@ class Blank(Tensor):
         if on_every_pass and shapes.rank(self.shape) == 1 and isinstance(index, Unknown):
             return LabelKind.MULTI_HOT
         return LabelKind.ONE_HOT if _picks_cells(index, self.shape) else None
+
+
+def _picks_one_a_row(index: Value) -> bool:
+    """Whether it is like `[arange(n), ids]`, with labels that are known to be one number a row."""
+    match index:
+        case Items(values=(Counting(), Tensor(shape=shape))):
+            return shapes.rank(shape) == 1
+    return False
 
 
 def _picks_cells(index: Value, shape: Shape) -> bool:

@@ -23,10 +23,11 @@ def collect(run: Interpreter) -> Analysis:
     use_events: defaultdict[Projection | None, list[UseEvent]] = defaultdict(list)
     compilations = {event.compilation for event in run.events if isinstance(event, SiteEvent) and event.compilation}
     for event in run.events:
-        if isinstance(event, SiteEvent) and not _is_moot(event, compilations):
-            alike[_identity(event)].append(event)
-        elif isinstance(event, UseEvent) and event.tensor.trace and not event.assumed.get(TRAINING):
+        if isinstance(event, UseEvent) and event.tensor.trace and not event.assumed.get(TRAINING):
             use_events[event.tensor.trace.layer].append(event)
+    for event in run.events:
+        if isinstance(event, SiteEvent) and not _is_moot(event, compilations, use_events.get(event.layer, ())):
+            alike[_identity(event)].append(event)
     layers = {events[0].layer for events in alike.values()}
     uses = {layer: tuple(_uses(use_events[layer])) for layer in layers}
     sites = [_site(events, uses[events[0].layer], compilations) for events in alike.values()]
@@ -36,7 +37,7 @@ def collect(run: Interpreter) -> Analysis:
     return Analysis(sites, _misnomers(run, bool(sites)), run.consumers, list(run.abandoned), twin_uses)
 
 
-def _is_moot(event: SiteEvent, compilations: set[Compilation]) -> bool:
+def _is_moot(event: SiteEvent, compilations: set[Compilation], uses: Iterable[UseEvent]) -> bool:
     if event.assumed.get(TRAINING) is False:
         return True  # a loss is taken to be met in training mode
     if (record := event.compilation) is None:
@@ -45,12 +46,19 @@ def _is_moot(event: SiteEvent, compilations: set[Compilation]) -> bool:
     # A model that is never fitted may train only as a part of another: a GAN's generator, or an encoder.
     ends_hidden = event.head is not None and event.head.scale is Scale.VALUES
     gives_features = ends_hidden and (record.loaded or any(each.fitted for each in compilations))
-    return event.provisional and (record.fitted or record.superseded or gives_features or _is_part(event, compilations))
+    # Its loss, read or not, gets the finished output. Whatever else gets it may be a model.
+    is_wired = any(use.is_handed_over and use.tensor.trace and not use.tensor.trace.is_output for use in uses)
+    may_be_part = _is_part(event, compilations) or (is_wired and _are_several_models(compilations))
+    return event.provisional and (record.fitted or record.superseded or gives_features or may_be_part)
 
 
 def _is_part(event: SiteEvent, compilations: set[Compilation]) -> bool:
-    is_layer = event.compilation is not None and event.compilation.called and len(compilations) > 1
+    is_layer = event.compilation is not None and event.compilation.called and _are_several_models(compilations)
     return is_layer or (event.layer is not None and event.layer.feeds_a_model)
+
+
+def _are_several_models(compilations: set[Compilation]) -> bool:
+    return sum(not each.superseded for each in compilations) > 1
 
 
 def _outline(head: Head | None) -> Hashable:
@@ -84,6 +92,7 @@ def _site(events: list[SiteEvent], uses: tuple[Use, ...], compilations: set[Comp
         first.swapped,
         _assumptions(first.assumed),
         unknown,
+        first.layer,
     )
 
 
@@ -101,16 +110,18 @@ def _uses(events: Iterable[UseEvent]) -> Iterator[Use]:
     for event, head in heads.items():
         trace, outline = event.tensor.trace, _outline(head)
         assert head and trace
-        # A condition around the whole model guards nothing, unless its other side brings another head here.
+        # A condition guards nothing if its other side brings the same head here, or lies around the whole model.
         own = {
             test: holds
             for test, holds in event.assumed.items()
-            if test not in trace.assumed or outline not in outlines.get((event.place, test, not holds), [outline])
+            if outline not in outlines.get((event.place, test, not holds), [outline] if test in trace.assumed else [])
         }
-        if (identity := (event.kind, event.place, outline, frozenset(own.items()))) not in seen:
+        if (identity := (event.kind, event.place, outline, frozenset(own.items()), event.is_handed_over)) not in seen:
             seen.add(identity)
             threshold, origin = literal(event.threshold, float), event.threshold.origin if event.threshold else None
-            yield Use(event.kind, event.place, head, event.trail, threshold, origin, _assumptions(own))
+            yield Use(
+                event.kind, event.place, head, event.trail, threshold, origin, _assumptions(own), event.is_handed_over
+            )
 
 
 def _misnomers(run: Interpreter, has_sites: bool) -> list[Misnomer]:

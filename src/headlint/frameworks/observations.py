@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from headlint.frameworks import shapes
 from headlint.frameworks.blanks import Blank
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.tensors import Cost, Tensor
-from headlint.infer.calls import Invocation
+from headlint.infer.calls import Invocation, literal
+from headlint.infer.constants import Option
 from headlint.infer.containers import Items, ListValue
 from headlint.infer.interpreter import Event, Interpreter
 from headlint.infer.values import Condition, Unknown, Value, leaves
@@ -23,6 +24,7 @@ from headlint.sites import (
     Loss,
     Metric,
     Misnomer,
+    NameKind,
     Scale,
     Setting,
     Split,
@@ -99,16 +101,16 @@ class SiteEvent(Event):
 
 
 class MisnomerEvent(Event):
-    def __init__(
-        self,
-        run: Interpreter,
-        kind: Literal["label_mode", "class_mode", "loss", "activation"],
-        given: str,
-        accepted: tuple[str, ...],
-        spelling: Expr,
-    ) -> None:
+    def __init__(self, run: Interpreter, kind: NameKind, given: str, accepted: tuple[str, ...], spelling: Expr) -> None:
         super().__init__(run)
         self.misnomer = Misnomer(kind, given, accepted, spelling, self.trail)
+
+
+def note_misnomer(run: Interpreter, kind: NameKind, given: Value, accepted: tuple[str, ...]) -> None:
+    """Note a string that is not accepted, unless it is an option's default that a test may have sent elsewhere."""
+    is_in_doubt = isinstance(given, Option) and any(holds != test.default for test, holds in run.assumed.items())
+    if (name := literal(given, str)) is not None and given.origin and not is_in_doubt:
+        run.events.append(MisnomerEvent(run, kind, name, accepted, given.origin))
 
 
 def compute_loss(call: Invocation, framework: Framework, loss: Loss | Unknown, output: str, target: str) -> Value:
@@ -173,7 +175,9 @@ def head_of(tensor: Tensor, framework: Framework | None = None, loss: Loss | Non
         return Head(None, "", units, None, steps, rank=rank, axis=axis)
     decides_units = units == layer.units and (axis == trace.axis or trace.squeezed)
     units_setting = layer.setting if decides_units else None
-    return Head(layer.call, layer.name, units, units_setting, steps, layer.activation_setting, rank, axis)
+    return Head(
+        layer.call, layer.name, units, units_setting, steps, layer.activation_setting, rank, axis, trace.squeezed
+    )
 
 
 def _column(target: Tensor, framework: Framework, head: Head | None, loss: Loss | None, place: Call) -> Labels | None:

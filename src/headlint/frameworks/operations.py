@@ -9,6 +9,7 @@ from headlint.frameworks import shapes
 from headlint.frameworks.blanks import Empty
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.formulas import Stage
+from headlint.frameworks.labelling import any_subset
 from headlint.frameworks.shapes import ANY
 from headlint.frameworks.sizes import RowNumbers
 from headlint.frameworks.tensors import METHODS, TENSOR_TYPE, Cost, Tensor
@@ -17,7 +18,7 @@ from headlint.infer.constants import Const
 from headlint.infer.containers import ListValue
 from headlint.infer.library import External
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Value, leaves
+from headlint.infer.values import Unknown, Value, leaves
 from headlint.sites import LabelKind
 
 Operation = Callable[[Invocation, Tensor], Value]
@@ -59,7 +60,7 @@ def _to_list(call: Invocation, tensor: Tensor) -> Value:
     return tensor if tensor.trace or tensor.labels else Tensor(cause=tensor.cause)  # a column's cells may be lists
 
 
-@operation(f"{_CONSTRUCTORS} to type astype cast", "dtype")
+@operation(f"{_CONSTRUCTORS} to type", "dtype")
 def _cast(call: Invocation, tensor: Tensor) -> Value:
     subject = call.run.one(first_argument(call))
     if isinstance(subject, RowNumbers):
@@ -81,6 +82,13 @@ def _cast(call: Invocation, tensor: Tensor) -> Value:
         holds_tensors = any(isinstance(row, Tensor) for row in call.run.items(subject).values)
         return tensor.reshaped(ANY, None) if holds_tensors else tensor  # each may count as one number
     return tensor if call.receivers else copy(tensor)
+
+
+@operation("astype cast", "dtype")
+def _cast_to_type(call: Invocation, tensor: Tensor) -> Value:
+    if isinstance(call.get("dtype"), Unknown) and tensor.labels and tensor.labels.kind is LabelKind.IDS:
+        tensor = Tensor(tensor.shape, labels=any_subset(tensor.labels))  # as truth values, they would be two classes
+    return _cast(call, tensor)
 
 
 @operation("bool")

@@ -106,7 +106,8 @@ def flatten(tensor: Tensor, start: int | None, end: int | None) -> Tensor:
         and tensor.class_axis == -1
         and (end == -2 or (end == 1 and len(shapes.likely(tensor.shape, 2)) == 3))
     ):
-        return tensor.reshaped((None, shapes.dim(tensor.shape, -1)), -1)
+        rows = ... if end == 1 and ... in tensor.shape else None  # the last axis may have been one of the two
+        return tensor.reshaped((rows, shapes.dim(tensor.shape, -1)), -1)
     return tensor.reshaped(ANY, None)
 
 

@@ -16,6 +16,10 @@ class BatchSize(UnknownInteger):
     """The width of a batch axis, which a reshape can put back."""
 
 
+class EveryRow(UnknownInteger):
+    """The index with which a loader asks for each sample. One that is looked up or worked out may skip classes."""
+
+
 class RowNumbers(Value):
     """Indices that pick rows without regard to their labels, such as a fold or a shuffle."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 
 from headlint.frameworks import formulas, shapes
@@ -17,7 +18,7 @@ from headlint.infer.containers import Items
 from headlint.infer.interpreter import Event, Interpreter
 from headlint.infer.objects import Class
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Condition, Known, Unknown, Value
+from headlint.infer.values import Condition, Known, Unknown, UnknownInteger, Value
 from headlint.sites import LabelKind, Labels, Step, UseKind
 from headlint.syntax.nodes import Call, Expr
 
@@ -30,6 +31,8 @@ _TINY = 1e-4  # added to probabilities only to keep their log finite
 
 
 class UseEvent(Event):
+    is_handed_over = False
+
     def __init__(self, run: Interpreter, kind: UseKind, tensor: Tensor, place: Expr, threshold: Value | None) -> None:
         super().__init__(run)
         self.kind = kind
@@ -134,6 +137,10 @@ class Tensor(Value):
     def publish(self, run: Interpreter, depth: int = 2) -> None:
         self.glimpse(run)
 
+    def escape(self, run: Interpreter) -> None:
+        if use := self.note_use(run, UseKind.OTHER, run.place):
+            use.is_handed_over = True
+
     def forget(self) -> None:
         """After a write in place. It is never undone, since knowing less is right on every path."""
         for tensor in self._sharing_memory():
@@ -234,7 +241,7 @@ class Tensor(Value):
         if operator == "+" and isinstance(other, Tensor) and (scores := sum_of_scores(run, [self, other])):
             return scores
         other.glimpse(run)
-        shape = self.shape if isinstance(other, Known) else _broadcast(self.shape, other)
+        shape = self.shape if isinstance(other, Known | UnknownInteger) else _broadcast(self.shape, other)
         if number is not None:
             result = self.computed(run, shape, shifted(self.labels, operator, number, reflected, node))
             result.formula = formulas.with_number(self, operator, number, reflected, node)
@@ -334,6 +341,14 @@ def as_output(value: Value) -> Value:
     if type(value) is Tensor and value.trace and value.trace.layer:
         return Tensor(value.shape, value.trace._replace(is_output=True), cause=value.cause)
     return value
+
+
+def called_on(path: dict[Condition, bool], output: Value) -> Value:
+    """The output of a model that was called on this path. A condition inside a model is not one around it."""
+    if isinstance(output, Tensor) and (trace := output.trace) and not trace.assumed.keys() <= path.keys():
+        output = copy(output)
+        output.trace = trace._replace(assumed={test: path[test] for test in trace.assumed if test in path})
+    return output
 
 
 def _both_batched(a: Tensor, b: Tensor) -> bool:

@@ -6,7 +6,8 @@ So a fault stands only if no other side of those conditions, a rival, gets the s
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from headlint.sites import Assumption, Family, Head, Loss, TrainingSite, Use
 
@@ -14,9 +15,10 @@ from headlint.sites import Assumption, Family, Head, Loss, TrainingSite, Use
 def is_certain(site: TrainingSite, code: str, codes_by_site: Mapping[TrainingSite, set[str]]) -> bool:
     if not site.assumptions:
         return True
-    rivals = [rival for rival, codes in codes_by_site.items() if code not in codes and _disputed(rival, site)]
+    blameless = [*(other for other, codes in codes_by_site.items() if code not in codes), *_unread_losses(site)]
+    rivals = [rival for rival in blameless if _disputed(rival, site)]
     # Where this model is right with another loss, and this loss with another model, the two may never be paired.
-    judged = [rival for rival in rivals if rival.loss and rival.loss.family is not Family.OTHER]
+    judged = [rival for rival in rivals if rival.loss is None or rival.loss.family is not Family.OTHER]
     pairings = {(_same_layer(site.head, rival.head), _kind(site.loss) == _kind(rival.loss)) for rival in judged}
     return not pairings >= {(True, False), (False, True)} and not any(_excuses(rival, site) for rival in rivals)
 
@@ -37,6 +39,13 @@ def use_is_certain(use: Use, site: TrainingSite) -> bool:
     return all(own in site.assumptions or own.holds == own.default for own in use.assumptions)
 
 
+def _unread_losses(site: TrainingSite) -> Iterator[TrainingSite]:
+    """The sites that there may be, where the same output goes to code that we cannot read."""
+    for use in site.uses:
+        if use.is_handed_over:
+            yield replace(site, head=use.head, loss=None, assumptions=use.assumptions)
+
+
 def _disputed(rival: TrainingSite, site: TrainingSite) -> list[Assumption]:
     """The site's assumptions that the rival contradicts, unless they all hold by default."""
     sides = {assumption.condition: assumption.holds for assumption in rival.assumptions}
@@ -47,15 +56,19 @@ def _disputed(rival: TrainingSite, site: TrainingSite) -> list[Assumption]:
 def _excuses(rival: TrainingSite, site: TrainingSite) -> bool:
     disputed = _disputed(rival, site)
     same_loss = _kind(site.loss) == _kind(rival.loss)
-    if _same_layer(site.head, rival.head):
+    same_steps = _activations(site.head) == _activations(rival.head)
+    # One class may make two models, as in `Net(raw=True)` and `Net(raw=False)`.
+    is_variant = site.model is not rival.model and same_loss and not same_steps
+    if _same_layer(site.head, rival.head) and not (is_variant and all(own.selects for own in disputed)):
         # One condition that picks both the activation and the loss leaves each side to answer for itself.
-        return same_loss or _activations(site.head) == _activations(rival.head) or len(disputed) > 1
+        return same_loss or same_steps or len(disputed) > 1
     # Among models that a user selects, a faulty one is a finding. A test of the data's size selects nothing.
     return same_loss and site.place is rival.place and not all(own.selects for own in disputed)
 
 
 def _by_default(assumption: Assumption) -> bool:
-    return assumption.holds == assumption.default
+    """An `except` is no option: it runs whenever the `try` proves to be wrong."""
+    return assumption.selects and assumption.holds == assumption.default
 
 
 def _same_layer(a: Head | None, b: Head | None) -> bool:

@@ -46,6 +46,13 @@ def loss_reads_class_axis(site: TrainingSite) -> bool:
     return head.axis is not None and (head.rank in (None, 1) or head.rank + head.axis == 1)
 
 
+def may_be_yes_or_no(head: Head) -> bool:
+    """Whether it is one squeezed sigmoid, with no sign of an axis of candidates for a categorical loss to rank."""
+    return (
+        head.is_squeezed and head.rank in (None, 1) and [step.kind for step in head.activations] == [StepKind.SIGMOID]
+    )
+
+
 def class_softmax(head: Head) -> Step | None:
     """The softmax or log-softmax over the classes in which the head ends."""
     steps = [step for step in head.activations if step.kind is not StepKind.LOG]

@@ -74,15 +74,11 @@ def fit_activation(site: TrainingSite) -> Repair:
 def or_bypass(site: TrainingSite, repair: Repair) -> Repair:
     """Adds the choice of leaving an activation to its other readers, where the loss takes logits."""
     assert site.head and site.loss
-    if len(site.head.steps) > 1 or site.loss.takes is not Scale.LOGITS or changes_loss(repair):
+    if len(site.head.steps) > 1 or site.loss.takes is not Scale.LOGITS or repair.changes_loss:
         return repair
     step = site.head.steps[0]
     advice = f"give it the scores from before the {step.name}"
     return repair.or_else(Repair(advice, (BypassStep(step, site.loss),), repair.settled))
-
-
-def changes_loss(repair: Repair) -> bool:
-    return any(isinstance(change, ReplaceLoss) for change in repair.changes)
 
 
 def row_of_loss(site: TrainingSite) -> Row:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from headlint.frameworks import shapes
-from headlint.frameworks.blanks import Blank
+from headlint.frameworks.blanks import Blank, Counting
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.shapes import ANY, Shape
 from headlint.frameworks.sizes import RowNumbers, Size, dim_of
@@ -138,7 +138,8 @@ def _linspace(call: Invocation) -> Value:
     )
 
 
-define("arange", within="numpy torch")(lambda call: Tensor((None,)))
+define("arange", within="numpy torch")(lambda call: Counting((None,)))
+define("random.randint random.randrange")(lambda call: UnknownInteger())
 
 
 @define("numpy.random.randint numpy.random.integers torch.randint", "low high size")

@@ -34,6 +34,14 @@ def _read_text(call: Invocation) -> Value:
     return Frame(call.run, is_flat=not call.get("converters") and not isinstance(call.get("header"), ListValue))
 
 
+@LIBRARY.define("pandas.DataFrame", "data")
+def _new_frame(call: Invocation) -> Value:
+    data = call["data"]
+    data.glimpse(call.run)
+    data.publish(call.run)
+    return Frame(call.run, is_flat=isinstance(data, Tensor) and shapes.rank(data.shape) == 2)
+
+
 @LIBRARY.define("pandas.concat", "objs")
 def _concatenate(call: Invocation) -> Value:
     parts = [call.run.narrow(part) for part in call.run.items(call["objs"]).values]

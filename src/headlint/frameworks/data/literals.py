@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from headlint.frameworks import shapes
 from headlint.frameworks.blanks import Empty
+from headlint.frameworks.labelling import any_subset
 from headlint.frameworks.shapes import ANY, Shape
 from headlint.frameworks.tensors import Tensor, as_tensor
 from headlint.infer.calls import literal
@@ -46,7 +47,10 @@ def to_array(run: Interpreter, value: Value, depth: int = 0) -> Tensor:
         return Tensor(shape, rows[0].trace)
     for row in rows:
         row.glimpse(run)
-    return Tensor(shape, labels=combined_labels([row.labels for row in rows]), cause=rows[0].cause)
+    labels = combined_labels([row.labels for row in rows])
+    if labels and not labels.written and any(item.optional for item in items.values):
+        labels = any_subset(labels)  # a condition left some rows out
+    return Tensor(shape, labels=labels, cause=rows[0].cause)
 
 
 def _alternatives(run: Interpreter, items: Items) -> list[Value]:

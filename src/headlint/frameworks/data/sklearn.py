@@ -187,7 +187,9 @@ def _one_hot_encoder(call: Invocation, encoder: Instance, data: Tensor) -> Tenso
         return Tensor((None, None))
     classes = None if "categories" in encoder.fields else _class_count(encoder)
     labels = Labels(LabelKind.ONE_HOT, call.node, "OneHotEncoder", classes)
-    labels.may_be_multi_hot = data.shape[1:] == (None,)  # it may encode several columns
+    labels.may_be_multi_hot = data.shape[1:] == (None,) or (
+        data.shape == shapes.ANY and not data.labels
+    )  # it may encode several columns
     return Tensor((None, classes), labels=labels)
 
 

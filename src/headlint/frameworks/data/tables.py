@@ -103,6 +103,7 @@ class Frame(Value):
             self.escape(run)
             return
         given = to_array(run, run.one(value))
+        given.publish(run)
         column = _cells(_is_flat(given))
         if given.labels and given.labels.kind in (LabelKind.IDS, LabelKind.CONTINUOUS):
             column.labels = given.labels
@@ -141,7 +142,7 @@ class Locator(Value):
             return self.vague()
         if (name := literal(column, str)) is not None:
             return subset_of(run, self.frame.column(run, name))
-        if (span := literal(column, slice)) and sliced(None, span) != 1:
+        if is_slice(column) and sliced(None, literal(column, slice)) != 1:
             return Frame(run)
         return self.vague() if literal(column, int) is None else _cells(self.frame.is_flat)
 

@@ -23,7 +23,7 @@ from headlint.frameworks.layers import (
     training_flag,
     unchanged,
 )
-from headlint.frameworks.observations import MisnomerEvent, setting
+from headlint.frameworks.observations import note_misnomer, setting
 from headlint.frameworks.shapes import BATCH, BATCHED, Dim, Shape
 from headlint.frameworks.tensors import Tensor, Weights, as_tensor, sum_of_scores
 from headlint.frameworks.traces import Trace
@@ -132,8 +132,8 @@ def _get_activation(call: Invocation) -> Value:
 
 def _check_name(call: Invocation, given: Value) -> None:
     name = literal(given, str)
-    if name is not None and given.origin and name not in ACTIVATIONS and name not in ACTIVATION_LAYERS:
-        call.run.events.append(MisnomerEvent(call.run, "activation", name, ACTIVATIONS, given.origin))
+    if name not in ACTIVATIONS and name not in ACTIVATION_LAYERS:
+        note_misnomer(call.run, "activation", given, ACTIVATIONS)
 
 
 def _given_as(result: Value, before: Tensor, source: Setting | None) -> Value:

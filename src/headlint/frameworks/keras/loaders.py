@@ -10,7 +10,7 @@ from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.data.sklearn import KnownLabels
 from headlint.frameworks.keras.names import DATAFRAME_CLASS_MODES, DIRECTORY_CLASS_MODES, LABEL_MODES
 from headlint.frameworks.keras.pipelines import Pipeline
-from headlint.frameworks.observations import MisnomerEvent, setting
+from headlint.frameworks.observations import note_misnomer, setting
 from headlint.frameworks.shapes import BATCH, BATCHED, Shape
 from headlint.frameworks.sizes import size_value
 from headlint.frameworks.tensors import Tensor
@@ -91,8 +91,8 @@ def _mode(
     given = call.run.one(given)
     if (mode := literal(given, str)) is None:
         return None if isinstance(given, Known) else given.vague()
-    if mode not in accepted and given.origin:
-        call.run.events.append(MisnomerEvent(call.run, name, mode, accepted, given.origin))
+    if mode not in accepted:
+        note_misnomer(call.run, name, given, accepted)
     return mode
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from copy import copy
+from functools import partial
 
 from headlint.frameworks.keras.layers import LAYER, call_layer
 from headlint.frameworks.keras.training import Compiled, define_training, predict
 from headlint.frameworks.layers import receiver, set_fields, through
 from headlint.frameworks.saving import load, save
 from headlint.frameworks.shapes import BATCHED
-from headlint.frameworks.tensors import Tensor
+from headlint.frameworks.tensors import Tensor, called_on
 from headlint.frameworks.traces import Trace
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue
@@ -55,10 +56,23 @@ def _call_model(call: Invocation) -> Value:
     for x in leaves(given):
         if isinstance(x, Tensor) and x.trace and x.trace.layer:
             x.trace.layer.feeds_a_model = True
+    _note_as_part(call, None if call.written else given)
+    return call.run.split(call_layer(call), partial(called_on, call.run.assumed))
+
+
+@MODEL.methods.define("__escape__")
+def _note_as_part(call: Invocation, given: Value | None = None) -> None:
+    """The model is used as a layer, or unread code may use it so."""
     for compiled in leaves(receiver(call).fields.get("compiled()", Value())):
-        if isinstance(compiled, Compiled) and (call.written or given is not compiled.probe):
+        if isinstance(compiled, Compiled) and given is not compiled.probe:
             compiled.record.called = True
-    return call_layer(call)
+
+
+@MODEL.methods.define("__setattr__", "self name value")
+def _set_field(call: Invocation) -> None:
+    if call.literal(str, "name") == "outputs" and receiver(call).type.scope is None:
+        set_fields(call, {"call": Unknown("the model's `outputs` are replaced")})
+    LAYER.methods["__setattr__"].call(call)
 
 
 @MODEL.methods.define("call")
@@ -78,9 +92,14 @@ def _layers(call: Invocation) -> Value:
     return call.run.attribute(receiver(call), "layers")
 
 
-SEQUENTIAL.methods.define("add", "self layer")(
-    lambda call: call.run.call_method(_layers(call), "append", call.given("layer") or Unknown("no layer is given"))
-)
+@SEQUENTIAL.methods.define("add", "self layer")
+def _add(call: Invocation) -> Value:
+    layer = call.given("layer") or Unknown("no layer is given")
+    if call.keywords.keys() - {"layer", "rebuild"}:
+        layer = Unknown("`add` is given an argument that belongs to the layer, and raises an error")
+    return call.run.call_method(_layers(call), "append", layer)
+
+
 SEQUENTIAL.methods.define("pop")(lambda call: call.run.call_method(_layers(call), "pop"))
 
 
@@ -133,6 +152,7 @@ MODEL.methods["outputs"] = Descriptor("property", Builtin(_outputs))
 @SEQUENTIAL.methods.define("__escape__")
 def _handed_over(call: Invocation) -> None:
     """Unread code may add layers. A model that already ends in a head is taken to be finished."""
+    _note_as_part(call)
     layers = call.run.items(_layers(call))
     output = through(call.run, layers, Tensor(BATCHED)) if "compiled()" not in receiver(call).fields else None
     if output and not any(isinstance(x, Tensor) and x.trace and _may_be_final(x.trace) for x in leaves(output)):

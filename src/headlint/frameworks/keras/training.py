@@ -9,7 +9,7 @@ from functools import partial
 from headlint.frameworks.data.literals import to_array
 from headlint.frameworks.keras import losses
 from headlint.frameworks.keras.metrics import metrics_for
-from headlint.frameworks.observations import Compilation, MisnomerEvent, SiteEvent, note_hand_written_loss, setting
+from headlint.frameworks.observations import Compilation, SiteEvent, note_hand_written_loss, note_misnomer, setting
 from headlint.frameworks.saving import save
 from headlint.frameworks.shapes import BATCH, BATCHED
 from headlint.frameworks.tensors import Cost, Tensor, as_output, as_tensor
@@ -77,6 +77,8 @@ class Compiled(Value):
         weight = run.one(_part(run, run.one(self.weights), index, name, count)) if self.weights else None
         if (isinstance(loss, Known) and loss.value is None) or literal(weight, float) == 0:
             return
+        if count > 1 and isinstance(weight, Unknown):
+            target = Unknown("the weight of this loss may be 0, and then any labels will do")
         mark = len(run.events)
         result = run.call(self._callable(run, loss), to_array(run, target), as_output(output))
         if not any(isinstance(event, SiteEvent) for event in run.events[mark:]):
@@ -98,8 +100,8 @@ class Compiled(Value):
 
     def _callable(self, run: Interpreter, loss: Value) -> Value:
         if (name := literal(loss, str)) is not None:
-            if loss.origin and name not in losses.BY_STRING and name.lower() not in losses.OTHER_STRINGS:
-                run.events.append(MisnomerEvent(run, "loss", name, tuple(losses.BY_STRING), loss.origin))
+            if name not in losses.BY_STRING and name.lower() not in losses.OTHER_STRINGS:
+                note_misnomer(run, "loss", loss, tuple(losses.BY_STRING))
             return losses.from_string(name, loss.origin or (self.setting and self.setting.argument) or self.node.func)
         if isinstance(loss, External) and isinstance(LIBRARY.resolve(loss.name), Class):
             return run.call(loss)  # Keras 3 makes the object itself
@@ -143,8 +145,9 @@ def _own(model: Value, method: str) -> Function | None:
 
 def _compile(call: Invocation) -> Value:
     run, model = call.run, call.run.one(first_argument(call))
-    is_keras = isinstance(model, Instance) or "loss" in call.keywords
-    if (loss := call.given("loss")) is None or not is_keras:
+    loss = call.given("loss")
+    is_keras = isinstance(model, Instance) or "loss" in call.keywords or literal(loss, str) in losses.BY_STRING
+    if loss is None or not is_keras:
         return NONE if is_keras else call.opaque(model.vague().cause)
     compiled = Compiled(call, loss)
     if isinstance(model, Instance):

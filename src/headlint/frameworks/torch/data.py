@@ -5,16 +5,18 @@ from __future__ import annotations
 from headlint.frameworks.data.batches import batch_of, classes_in_folder, sample_of, subset_of
 from headlint.frameworks.data.sklearn import KnownLabels
 from headlint.frameworks.layers import assigned, receiver, set_fields
+from headlint.frameworks.sizes import EveryRow
 from headlint.frameworks.tensors import Tensor
 from headlint.infer.calls import Builtin, Invocation, first_argument
 from headlint.infer.containers import Items, ListValue, is_slice
 from headlint.infer.objects import Instance
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Known, Unknown, UnknownInteger, Value
+from headlint.infer.values import Known, Unknown, Value
 from headlint.sites import LabelKind, Labels
 
 DATASET = LIBRARY.library_class("Dataset IterableDataset", within="torch.utils.data")
 DATASET.methods.define("__init__")(lambda call: None)
+DATASET.methods.define("__iter__")(lambda call: call.run.some(call.run.item(receiver(call), EveryRow())))
 
 # A library's data set, whose samples are all like the one in its field.
 _ALIKE = LIBRARY.library_class("TensorDataset", DATASET, within="torch.utils.data")
@@ -26,7 +28,7 @@ def _get_sample(call: Invocation) -> Value:
     sample, index = call.run.attribute(receiver(call), "sample()"), call["index"]
     if is_slice(index):
         return batch_of(call.run, sample)
-    is_any_index = isinstance(index, UnknownInteger | Known)
+    is_any_index = isinstance(index, EveryRow | Known)
     return sample if is_any_index or isinstance(sample, Unknown) else subset_of(call.run, sample)
 
 

@@ -70,7 +70,8 @@ def define_loss_class(
 
 def _define_function(name: str, kind: LossKind, within: str, built_in: bool = False) -> None:
     def function(call: Invocation) -> Value:
-        only_picks = name == "nll_loss" and call.literal(str, "reduction") == "none"  # as a step in another loss
+        # Unreduced, it picks each sample's score, as a step in another loss.
+        only_picks = name == "nll_loss" and call.literal(str, "reduction", default="mean") in ("none", None)
         loss = (_OTHER if only_picks else kind).loss(name, call.spelling)
         loss.built_in = built_in
         return compute(call, loss)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from headlint.frameworks.layers import assigned, receiver, set_fields, through, training_flag
 from headlint.frameworks.saving import load, save
-from headlint.frameworks.tensors import as_output
+from headlint.frameworks.tensors import as_output, called_on
 from headlint.infer.calls import Builtin, Invocation, first_argument, literal
 from headlint.infer.constants import Const
 from headlint.infer.containers import Items, ListValue, is_slice
@@ -134,7 +134,8 @@ def _call_module(call: Invocation) -> Value:
     finally:
         run.notes["mode"] = outer
     is_inner = not call.written or any(getattr(frame, "name", "") == "forward" for frame in run.frames)
-    return result if is_inner else run.split(result, as_output)
+    path = run.assumed
+    return result if is_inner else run.split(result, lambda one: as_output(called_on(path, one)))
 
 
 @LIBRARY.define("torch.multiprocessing.spawn", "fn args")

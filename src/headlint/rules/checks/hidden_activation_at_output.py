@@ -32,7 +32,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     # A layer of some other width may be a hidden one, after which the real head was forgotten.
     is_last_layer = head.units is not None and head.units in (1, evidence.class_count(site))
     repair = remedies.fit_activation(site)
-    repair = repair.settled_if(is_last_layer and not remedies.changes_loss(repair))
+    repair = repair.settled_if(is_last_layer and not repair.changes_loss)
     if step.built_in:
         repair = Repair(f"add a Dense layer after the {head.layer_name} as the output")
     elif site.framework == "torch" and loss.takes is not Scale.LOGITS:

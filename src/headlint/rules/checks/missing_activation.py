@@ -29,7 +29,7 @@ def check(site: TrainingSite) -> Iterator[Fault]:
 
 def _repair_keras(site: TrainingSite, head: Head, loss: Loss) -> Repair:
     activate = remedies.fit_activation(site)
-    if head.activation or loss.family is Family.DIVERGENCE or remedies.changes_loss(activate):
+    if head.activation or loss.family is Family.DIVERGENCE or activate.changes_loss:
         return activate
     # Several units under a binary loss may be exclusive classes, and then the loss is wrong too.
     settled = loss.family.is_categorical or head.units == 1 or bool(evidence.labels_of(site, LabelKind.MULTI_HOT))

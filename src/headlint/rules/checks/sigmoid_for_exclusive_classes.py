@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from headlint import cheatsheet
+from headlint.repairs import Repair
 from headlint.rules import evidence, examples, remedies
 from headlint.rules.rule import Fault, Rule
 from headlint.rules.wording import labels_are
@@ -29,6 +30,8 @@ def check(site: TrainingSite) -> Iterator[Fault]:
     takes = Scale.LOGITS if site.framework == "torch" else None
     repair = remedies.conform(site, row, takes=takes)
     repair = repair.settled_if(loss.family.is_categorical and not remedies.drops_hidden_activation(repair))
+    if loss.family.is_categorical and evidence.may_be_yes_or_no(head):
+        repair = Repair(f"use binary cross-entropy if the single unit answers yes or no; otherwise {repair.advice}")
     classes = f"each of the {head.units} classes" if head.units else "each class"
     yield Fault(
         f"{reason}, but sigmoid scores {classes} on its own and the scores do not sum to 1",

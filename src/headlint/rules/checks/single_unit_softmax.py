@@ -33,6 +33,8 @@ def _problem(step: Step) -> str:
 
 
 def _has_one_unit(site: TrainingSite, head: Head) -> bool:
+    if head.rank == 1 and evidence.may_be_yes_or_no(head):
+        return True
     one_id_each = any(len(labels.shape or ()) == 1 for labels in evidence.labels_of(site, LabelKind.IDS))
     return evidence.class_units(site) == 1 or (head.units == 1 and head.rank == 1 and one_id_each)
 
@@ -45,6 +47,8 @@ def _repair_use(step: Step, use: Use) -> Repair:
 
 def _repair(site: TrainingSite) -> Repair:
     row, classes = evidence.intended_row(site), evidence.class_count(site)
+    if site.head and site.head.units is None and evidence.may_be_yes_or_no(site.head):
+        return Repair("use binary cross-entropy for a yes-or-no answer")
     if row is None or not (pair := evidence.pairing(site)) or pair[0].units != 1:
         return Repair("use sigmoid for a yes-or-no answer, no activation for a number, or one unit per class")
     loss = pair[1]
@@ -88,6 +92,7 @@ RULE = Rule(
     },
     check=check,
     explains=(
+        "HL101",
         "HL104",
         "HL105",
         "HL106",

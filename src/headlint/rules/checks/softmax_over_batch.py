@@ -14,12 +14,11 @@ def check(site: TrainingSite) -> Iterator[Fault]:
         # A softmax of single scores down the first axis is how attention pooling and ranking are written.
         if step.over != "batch" or head.layer is None or head.units == 1:
             continue
-        axis = 1 if head.rank == 2 and head.axis == -1 else head.axis
         repair = Repair("apply it over the class axis")
-        if step.axis and axis is not None:
-            change = SetArgument(step.axis, axis, may_add=True)
+        if step.axis and head.axis is not None:  # counted from the end, it suits single samples too
+            change = SetArgument(step.axis, head.axis, may_add=True)
             is_last = all(later.kind is StepKind.LOG for later in head.steps[head.steps.index(step) + 1 :])
-            repair = Repair(f"use {step.axis.name}={axis}", (change,), settled=is_last)
+            repair = Repair(f"use {step.axis.name}={head.axis}", (change,), settled=is_last)
         yield Fault(
             f"{step_name(step)} runs across the samples of a batch instead of across the classes, so each answer "
             "depends on the rest of its batch",
@@ -39,12 +38,12 @@ RULE = Rule(
     examples={
         "keras": examples.keras(
             "ids",
-            head=("layers.Dense(4), layers.Softmax(axis=0)", "layers.Dense(4), layers.Softmax(axis=1)"),
+            head=("layers.Dense(4), layers.Softmax(axis=0)", "layers.Dense(4), layers.Softmax(axis=-1)"),
             loss='"sparse_categorical_crossentropy"',
         ),
         "torch": examples.torch(
             "ids",
-            head=("nn.Linear(8, 4), nn.LogSoftmax(dim=0)", "nn.Linear(8, 4), nn.LogSoftmax(dim=1)"),
+            head=("nn.Linear(8, 4), nn.LogSoftmax(dim=0)", "nn.Linear(8, 4), nn.LogSoftmax(dim=-1)"),
             loss="nn.NLLLoss()",
         ),
     },
