@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from headlint.collector import collecting_rarely
 from headlint.findings import FileReport, Finding
 from headlint.project import Project
 from headlint.project.relevance import may_train
 from headlint.rules import unreadable
 from headlint.source.text import Source
+from headlint.tuning import collecting_rarely, on_roomy_stack
 
 if TYPE_CHECKING:
     from headlint.sites import Analysis
@@ -54,7 +54,7 @@ def _guarded(path: Path, check: Callable[[], FileReport]) -> FileReport:
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     try:
-        return check()
+        return on_roomy_stack(check)
     except Exception:
         import traceback
 

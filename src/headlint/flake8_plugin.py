@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import ClassVar
 
 from headlint.codes import OFF_BY_DEFAULT
-from headlint.collector import collecting_rarely
 from headlint.findings import FileReport
 from headlint.report.ci import file_lines, with_cell
 from headlint.report.text import printable
+from headlint.tuning import collecting_rarely
 from headlint.workspace import Workspace
 
 INTERNAL_ERROR = "HL900"

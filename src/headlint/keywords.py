@@ -17,24 +17,26 @@ def _after(prefixes: str, word: str) -> str:
     return f"{word}(?:{'|'.join(f'(?<={prefix}{word})' for prefix in prefixes.split())})"
 
 
+_DOT = r"\. \.\s"
 HUGGING_FACE_HEADS = (
     r"For(?:(?:Sequence|Token|Image|Audio)Classification|(?:Causal|Masked|Seq2Seq)LM|ConditionalGeneration)"
 )
 # Every training site starts from a call or a name that matches one of these.
 TRAINING = Keywords(
-    r"""compile(?<=\.compile)(?<!\bre\.compile)(?<!torch\.compile)\s*\("""
-    r"""(?!\s*[rbf]*["'](?!(?i:ada|sgd|rms|nadam|lion|ftrl|lamb)))""",
-    r"backward(?<=\.backward)\s*\(",
+    _after(_DOT, "compile") + r"""(?<!\bre\.compile)(?<!regex\.compile)(?<!torch\.compile)\s*\("""
+    r"""(?!\s*[rbf]*["'](?!(?i:ada|sgd|rms|nadam|lion|ftrl|lamb))|\*args)""",
+    _after(_DOT, "backward") + r"\s*\(",
     _after("ross_[eE] ross[eE]", "ntropy"),
-    _after("nll mse l1 huber margin embedding ctc focal", "_loss"),
+    _after("nll mse l1 huber margin embedding ctc focal", "_loss") + r"\b",
     _after("NLL BCE Logits KLDiv MSE L1 Huber Margin Ranking Embedding CTC Dice Focal Jaccard Tversky Lovasz", "Loss"),
     r"losses(?<!\wlosses)(?:\.(?!append|extend|update|items|values|keys|avg|val\b)[A-Za-z]|\s+import\b)",
     r"kl_div",
     r"ctc_batch_cost",
     r"torchcrf",
     _after(r"def\s", "training_step"),
-    HUGGING_FACE_HEADS,
-    r"""import_module\(\s*f?["'](?!\.)""",
+    rf"{HUGGING_FACE_HEADS}\.from_pretrained",
+    rf"transformers[^=]{{0,1000}}?{HUGGING_FACE_HEADS}",
+    r"""import_module\(\s*f?["'](?!\.|[\w.]+["']\s*\))""",
 )
 # And every misnomer in a file that does not train.
 MISNOMER = Keywords(
@@ -51,3 +53,5 @@ LIBRARIES = frozenset(
         *("os", "sys", "abc", "collections", "functools", "itertools", "math", "re", "time", "typing"),
     }
 )
+# A loss that is imported from anywhere else is either unknown, or the project's own and found by its definition.
+LOSS_LIBRARIES = LIBRARIES | {"keras_core", "segmentation_models", "segmentation_models_pytorch", "torchcrf"}

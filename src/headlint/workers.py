@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from headlint.checker import check_file
-from headlint.collector import collect_rarely
 from headlint.findings import FileReport
+from headlint.tuning import collect_rarely
 from headlint.workspace import Workspace
 
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"

@@ -29,9 +29,31 @@ if __name__ == "__main__":
     "lib/steps.py": "def step(loss):\n    loss.backward()\n\ndef log(): pass",
     "lib/stars.py": "class Trainer:\n    criterion = nn.NLLLoss()\n\nclass Logger: pass",
     "settings.py": "criterion = nn.BCELoss()",
-    "registry.py": "@register\ndef a(loss):\n    loss.backward()\n\ndef create(name):\n    return KNOWN[name]",
+    "registry.py": """
+def register(function): KNOWN[function.__name__] = function
+@register
+def a(loss): loss.backward()
+def create(name): return KNOWN[name]
+""",
     "by_name.py": "def a(loss):\n    loss.backward()\n\ndef create(name):\n    return globals()[name]",
     "broken.py": "from lib import run\ndef f(:\n    run()",
+    "chain.py": "from lib import run\n" + "".join(f"def link{n + 1}(): link{n}()\n" for n in range(9)) + "link0 = run",
+    "mixed.py": """
+from lib import run
+__all__ = ["criterion", "SIZE", "TRAINERS"]
+SIZE = 3
+criterion = nn.BCELoss()
+TRAINERS = {}
+TRAINERS.update(plain=run)
+class Base:
+    def fit(self): run(self)
+class Direct:
+    def fit(self): loss.backward()
+def score(a, b): return criterion(a, b)
+def halve(): return SIZE / 2
+""",
+    "typed.py": "if TYPE_CHECKING:\n    from lib import run\n\ndef show(step=run): pass",
+    "far/away.py": "",
     "torch/__init__.py": "loss.backward()",
 }
 
@@ -61,7 +83,15 @@ def keeps(write, tmp_path):
         "from registry import create\ncreate('a')",
         "from by_name import create\ncreate('a')",
         "from broken import f\nf()",
-        "import sys\nsys.path.append(folder)\nimport elsewhere",
+        "import sys\nsys.path.append(folder)\nimport away",
+        "model. compile(loss='mse')",
+        "from mixed import score\nscore(a, b)",
+        "from mixed import TRAINERS\nTRAINERS[name](m)",
+        "from mixed import Direct\nclass Mine(Direct): pass",
+        "from mixed import Base\nclass Mine(Base): pass\nMine().fit()",
+        "from lib import *\nglobals()[name]()",
+        "from chain import link2\nlink2()",
+        "from transformers import AutoModelForCausalLM as Net\nNet.from_pretrained(name)",
         "importlib.import_module(name).fit(m)",
         "\0",
         "print(f'the loss is {F.nll_loss(a, b)}')",
@@ -85,6 +115,12 @@ def test_kept(keeps, text):
         "import torch\ntorch.ones(1)",
         "raise ValueError('call model.compile() first')",
         "def cross_entropy(a, b): pass",
+        "import sys\nsys.path.append(folder)\nimport installed",
+        "from mixed import SIZE, halve\nprint(SIZE, halve())",
+        "from mixed import Base\nclass Mine(Base): pass",
+        "from chain import link2\ndef unused(): link2()",
+        "from typed import show\nshow()",
+        "from torch.nn import NLLLoss\ndef describe(loss: NLLLoss): pass",
         "import missing\nmissing.fit(m)",
     ],
 )

@@ -59,8 +59,6 @@ EXCUSED = {
     # The one finding explained a second, which is true as well.
     "Binary, wrong loss",
     "One unit under a categorical loss, and an argmax",
-    # A known gap: a package none of whose names is used is never run, so what it registers is not seen.
-    "A package's other module registers a name",
 }
 
 

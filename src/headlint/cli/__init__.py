@@ -11,8 +11,8 @@ from importlib import import_module
 
 from headlint.cli.arguments import parse_arguments
 from headlint.cli.streams import ERROR, complain
-from headlint.collector import collect_rarely
 from headlint.config import UsageError
+from headlint.tuning import collect_rarely
 
 # As shells report these signals.
 _INTERRUPTED = 130

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from headlint.fixes.splices import last_name
 from headlint.fixes.surroundings import Surroundings, contains, running_order
@@ -17,10 +14,7 @@ from headlint.sites import Scale, StepKind, TrainingSite, Use, UseKind
 from headlint.syntax.nodes import Assign, Attribute, Call, Display, Name, Node, Subscript
 
 PROBABILITIES = ("sigmoid", "softmax")
-# Beyond this many files the search for importers would cost more than the check itself.
-_MOST_FILES = 5000
 _COPIES = re.compile(r"(onnx\.export|jit\.trace|jit\.script|to_onnx|to_torchscript|from_keras_model|\bload_model)$")
-_listings: WeakKeyDictionary[Project, frozenset[Path]] = WeakKeyDictionary()
 
 
 def disturbed(uses: Sequence[Use], changes: Sequence[Change], surroundings: Surroundings) -> Iterator[Use]:
@@ -140,17 +134,8 @@ def unfollowed_importer(project: Project, entry: Path, edited: set[Path]) -> Pat
     """A file that imports an edited one, and that this analysis never reached. The root, if there are too many."""
     if not (modules := sorted(path for path in edited if path.suffix == ".py")):
         return None
-    if project not in _listings:
-        _listings[project] = frozenset(islice(_source_files(project.root), _MOST_FILES + 1))
-    if len(files := _listings[project]) > _MOST_FILES:
+    if (files := project.source_files) is None:
         return project.root
     unlisted = {entry, *modules} - files
     graph = project.import_graph(files | unlisted if unlisted else files)
     return next((file for file in graph.importers(modules) if file != entry and not graph.imports(entry, file)), None)
-
-
-def _source_files(root: Path) -> Iterator[Path]:
-    for folder, subfolders, names in os.walk(root):
-        is_environment = "pyvenv.cfg" in names or "conda-meta" in subfolders
-        subfolders[:] = sorted(name for name in subfolders if not is_environment and not name.startswith("."))
-        yield from (Path(folder, name) for name in sorted(names) if name.endswith((".py", ".ipynb")))

@@ -2,6 +2,8 @@
 
 STEPS_PER_STATEMENT = 200_000  # for one top-level statement, or one visit to an uncalled function that names a loss
 STEPS_PER_VISIT = 25_000  # for any other uncalled function
+STEPS_PER_IMPORTED_STATEMENT = 10_000  # at the top level of an imported module
+STEPS_PER_DECORATOR = 1_000  # beyond which it is taken to leave its function as it is
 STEPS_TO_BLAME = 60_000  # when a budget runs out, the innermost call that took this much is given up first
 STEPS_PER_FILE = 600_000  # for an entry file and all that it imports, plus an allowance for its length:
 STEPS_PER_CHARACTER = 20

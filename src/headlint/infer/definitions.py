@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+from functools import partial
 from typing import TYPE_CHECKING
 
+from headlint.infer.budgets import STEPS_PER_DECORATOR
 from headlint.infer.calls import Bound, Builtin
 from headlint.infer.expressions import function
 from headlint.infer.library import External
@@ -49,8 +52,16 @@ def _decorated(run: Interpreter, defined: Value, decorators: tuple[nodes.Expr, .
         decorator = run.evaluate(expression, scope)
         if isinstance(decorator, External):
             decorator = run.library.resolve(decorator.name) or decorator
-        if isinstance(decorator, Builtin | Function | Bound):
+        if isinstance(decorator, Builtin | Function | Bound) and _code_of(decorator) not in run.costly_decorators:
             with run.without_callbacks():
-                result = run.call(decorator, defined)
+                result = run.if_cheap(partial(run.call, decorator, defined), STEPS_PER_DECORATOR)
+            if result is None:
+                run.costly_decorators.add(_code_of(decorator))
             defined = result if isinstance(result, Function | Class | Descriptor) else defined
     return defined
+
+
+def _code_of(callee: Value) -> Hashable:
+    """The same for each closure that one `def` makes."""
+    function = callee.function if isinstance(callee, Bound) else callee
+    return function.node if isinstance(function, Function) else function

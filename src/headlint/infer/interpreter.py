@@ -13,6 +13,7 @@ from headlint.infer import comparisons, expressions, statements
 from headlint.infer.budgets import (
     STEPS_PER_CHARACTER,
     STEPS_PER_FILE,
+    STEPS_PER_IMPORTED_STATEMENT,
     STEPS_PER_STATEMENT,
     STEPS_PER_VISIT,
     STEPS_TO_BLAME,
@@ -58,6 +59,7 @@ class Interpreter(Paths):
         self.consumers: defaultdict[Node, set[Call]] = defaultdict(set)
         self.abandoned: list[Node] = []
         self.too_costly: set[Node] = set()  # functions that are no longer followed
+        self.costly_decorators: set[Hashable] = set()  # likewise
         self.trail: list[Call] = []  # the calls in progress
         self.frames: list[Node] = []  # the functions in progress
         self.scope: Scope | None = None  # of the latest call that the project's code made
@@ -87,7 +89,8 @@ class Interpreter(Paths):
 
     def run_top_level(self, block: Block, scope: Scope) -> None:
         for statement in block:
-            if not self.within_budget(statement, partial(statements.execute, self, scope, statement)):
+            steps = STEPS_PER_STATEMENT if scope.reexports is None else STEPS_PER_IMPORTED_STATEMENT
+            if not self.within_budget(statement, partial(statements.execute, self, scope, statement), steps):
                 forget(self, IDENTIFIER.findall(statement.text), scope, "following the code that sets it took too long")
 
     def within_budget(self, node: Node, action: Callable[[], object], steps: int = STEPS_PER_STATEMENT) -> bool:
@@ -108,6 +111,23 @@ class Interpreter(Paths):
             self.steps_in_reserve -= granted - self.steps_left
             self.steps_left, self.trail, self.frames, self.uncounted_loops = outer
         return True
+
+    def if_cheap(self, action: Callable[[], Value], steps: int) -> Value | None:
+        """Do an action, or leave no trace of it if that takes more than these steps."""
+        spare, events = max(self.steps_left - steps, 0), len(self.events)
+        outer = self.trail, self.frames, self.uncounted_loops
+        self.steps_left -= spare
+        self.trail, self.frames = list(self.trail), list(self.frames)
+        try:
+            result, changes = self.trial(action)
+        except BudgetSpent:
+            del self.events[events:]
+            return None
+        finally:
+            self.steps_left += spare
+            self.trail, self.frames, self.uncounted_loops = outer
+        self.keep(changes)
+        return result
 
     def unless_too_costly(self, function: Node, call: Callable[[], Value]) -> Value | None:
         """Make a call. If it takes most of a budget that runs out, give up that function and let its caller go on."""

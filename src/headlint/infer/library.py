@@ -98,7 +98,8 @@ class External(Value):
         return self.vague() if found is None else found.item(run, index, node)
 
     def truth(self, run: Interpreter) -> Value:
-        return TRUE if run.library.resolve(self.name) else super().truth(run)
+        found = run.library.resolve(self.name)
+        return found.truth(run) if isinstance(found, Known) else TRUE if found else super().truth(run)
 
     def merge(self, other: Value, condition: Condition) -> Value | None:
         return self if isinstance(other, External) and other.name == self.name else None

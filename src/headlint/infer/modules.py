@@ -14,7 +14,7 @@ from headlint.infer.values import FALSE, TRUE, Cells, Unknown, Value
 from headlint.keywords import LIBRARIES
 from headlint.project import Project
 from headlint.project.reexports import STAR_IMPORT
-from headlint.syntax.nodes import Block, Expr
+from headlint.syntax.nodes import Expr, ImportFrom
 
 if TYPE_CHECKING:
     from headlint.infer.interpreter import Interpreter
@@ -27,19 +27,19 @@ class Module(Value):
         self.name = name
         self.file = file
         self.folders = folders  # where its submodules are
-        self.started: Scope | None = None  # its scope, once it has begun to run
+        self._scope: Scope | None = None
 
     @staticmethod
     def around(scope: Scope) -> Module:
         module = Module(scope.file.stem, scope.file, [])
-        module.started = scope
+        module._scope = scope
         return module
 
     def scope(self, run: Interpreter) -> Scope | None:
-        if self.started is None and self.file:
-            self.started = new_scope(self.file, self.name)
-            run.run_import(self.started)
-        return self.started
+        if self._scope is None and self.file:
+            self._scope = new_scope(self.file, self.name)
+            run.run_import(self._scope)
+        return self._scope
 
     def may_define(self, run: Interpreter, name: str) -> bool:
         """A look at the text, which spares running a module that cannot have the name."""
@@ -47,7 +47,7 @@ class Module(Value):
         return any(name in source.text or STAR_IMPORT.search(source.text) for source in sources)
 
     def variable(self, run: Interpreter, name: str) -> Value | None:
-        if (self.started is None and not self.may_define(run, name)) or (scope := self.scope(run)) is None:
+        if (self._scope is None and not self.may_define(run, name)) or (scope := self.scope(run)) is None:
             return None
         return scope.read(run, name) or run.modules.from_imports(scope, name)
 
@@ -115,6 +115,7 @@ class Modules:
         self.entry = entry
         self.added: list[Path] = []  # to `sys.path`
         self.loaded: dict[Path, Module] = {}
+        self._stars: dict[ImportFrom, Value] = {}
         self._searched: dict[str, set[Scope]] = {}  # for each name being sought, where it is no use looking again
 
     def absolute(self, dotted: str, importer: Path) -> Value:
@@ -160,12 +161,10 @@ class Modules:
         module = Module(dotted, location.file, [location.folder] if location.folder else [])
         return self.loaded.setdefault(location.file or module.folders[0], module)
 
-    def files(self) -> list[Path]:
-        """The entry file, and those that the code which has run imports."""
-        for module in list(self.loaded.values()):
-            if (scope := module.started) and scope.reexports:
-                self._execute(scope.reexports.statements, new_scope(scope.file, module.name))
-        return [self.entry, *(module.file for module in self.loaded.values() if module.file)]
+    def files(self) -> set[Path]:
+        """The entry file and all that it imports, whether or not their names were needed."""
+        loaded = (module.file for module in self.loaded.values() if module.file)
+        return self.project.import_graph(frozenset([self.entry, *loaded])).reached
 
     def from_imports(self, scope: Scope, name: str) -> Value | None:
         """What a name that is not among a scope's variables may still be imported as."""
@@ -178,17 +177,14 @@ class Modules:
         """Run the import of a name that a module only passes on, if that is still to be done."""
         if scope.reexports is None or name not in scope.reexports.by_name or name in scope.variables:
             return False
-        self._execute((scope.reexports.by_name[name],), scope)
-        return True
-
-    def _execute(self, imports: Block, scope: Scope) -> None:
         with self.run.unconditionally():
-            self.run.run_top_level(imports, scope)
+            self.run.run_top_level((scope.reexports.by_name[name],), scope)
+        return True
 
     def _from_stars(self, scope: Scope, name: str) -> Value | None:
         stars = scope.stars
         if scope.reexports and (waiting := scope.reexports.stars_for(name)):
-            stars = [self.relative(star.module, star.level, scope.file) for star in waiting]
+            stars = list(map(self._starred, waiting))
         if not stars or scope in self._searched.get(name, ()):
             return None
         is_outermost = name not in self._searched
@@ -202,12 +198,19 @@ class Modules:
             if is_outermost:
                 del self._searched[name]
 
+    def _starred(self, star: ImportFrom) -> Value:
+        if star not in self._stars:
+            self._stars[star] = self.relative(star.module, star.level, star.source.path)
+        return self._stars[star]
+
     def _exported(self, module: Value, name: str) -> Value | None:
         if isinstance(module, External):
             dotted = f"{module.name}.{name}"
             return External(dotted) if self.run.library.exports(dotted) else None
         if isinstance(module, Module) and not name.startswith("_"):
-            return module.variable(self.run, name) or (self.submodule(module, name) if module.file else None)
+            return module.variable(self.run, name) or (
+                self.submodule(module, name) if module.file and module.folders else None
+            )
         return None
 
 

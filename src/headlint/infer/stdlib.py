@@ -15,7 +15,7 @@ from headlint.infer.library import Library
 from headlint.infer.objects import Class, Descriptor, Instance
 from headlint.infer.python import BUILTINS
 from headlint.infer.statements import EXITED
-from headlint.infer.values import NONE, Branch, Known, Unknown, Value, leaves
+from headlint.infer.values import FALSE, NONE, Branch, Known, Unknown, Value, leaves
 from headlint.syntax import nodes
 
 LIBRARY = Library()  # frameworks add their own entries to it
@@ -29,6 +29,7 @@ LIBRARY.packages |= {
 define = LIBRARY.define
 
 define("sys.exit")(lambda call: EXITED)
+LIBRARY.add("typing.TYPE_CHECKING", FALSE)
 define("typing.cast", "type value")(lambda call: call.given("value"))
 define("functools.cached_property")(lambda call: Descriptor("property", first_argument(call)))
 define("functools.wraps")(lambda call: Builtin(first_argument))

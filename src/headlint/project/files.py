@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from headlint.project.cache import BoundedCache
 from headlint.project.imports import Imports, read_imports
-from headlint.project.modules import ModuleFinder, ModuleLocation
+from headlint.project.modules import ModuleFinder, ModuleLocation, folders_by_module_name
 from headlint.project.relevance import TextFilter
 from headlint.source.documents import MEGABYTE, Document, Problem, read_document
 from headlint.source.text import Source
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
     from headlint.project.importers import ImportGraph
     from headlint.project.reexports import Reexports
     from headlint.syntax.parsing import Parsed
+
+
+_MOST_FILES = 5000
 
 
 class Project:
@@ -81,6 +86,20 @@ class Project:
         """The first module with a dotted name in some folders. The empty name gives a folder itself, as a package."""
         return self.finder.find(name, folders)
 
+    @cached_property
+    def source_files(self) -> frozenset[Path] | None:
+        """All that a script could import or be; None if there are so many that listing them would not pay."""
+        files = frozenset(islice(_source_files(self.root), _MOST_FILES + 1))
+        return files if len(files) <= _MOST_FILES else None
+
+    def may_hold_elsewhere(self, module: str, folders: Sequence[Path]) -> bool:
+        """Whether a module or package of this name may lie in any other folder than these."""
+        return self.source_files is None or not self._folders_with.get(module, set()).issubset(folders)
+
+    @cached_property
+    def _folders_with(self) -> dict[str, set[Path]]:
+        return folders_by_module_name(self.source_files or ())
+
     def importers(self, paths: Iterable[Path], candidates: Iterable[Path]) -> list[Path]:
         """Those of the candidates that import any of the paths, directly or not."""
         paths, candidates = list(paths), list(candidates)
@@ -96,3 +115,10 @@ class Project:
 
     def _imports_of(self, file: Path) -> Imports:
         return self._imports.get(file) or self._imports.put(file, read_imports(self.document(file)), 1)
+
+
+def _source_files(root: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(root):
+        is_environment = "pyvenv.cfg" in names or "conda-meta" in subfolders
+        subfolders[:] = sorted(name for name in subfolders if not is_environment and not name.startswith("."))
+        yield from (Path(folder, name) for name in sorted(names) if name.endswith((".py", ".ipynb")))

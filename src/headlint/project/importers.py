@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from headlint.project.imports import Imports, resolve
-from headlint.project.modules import ModuleFinder
+from headlint.project.modules import ModuleFinder, folders_by_module_name
 
 
 class ImportGraph:
@@ -15,15 +15,16 @@ class ImportGraph:
     def __init__(self, finder: ModuleFinder, imports_of: Callable[[Path], Imports], files: Iterable[Path]) -> None:
         self._finder = finder
         self._files = sorted(files, key=str)
-        self._folders_with = _folders_by_module_name(self._files)
+        self._folders_with = folders_by_module_name(self._files)
         self._importers: dict[Path, dict[Path, None]] = defaultdict(dict)  # each a set that keeps its order
-        pending, seen = deque(self._files), set(self._files)
+        self.reached = set(self._files)
+        pending = deque(self._files)
         while pending:
             file = pending.popleft()
             for imported in sorted(set(self._imported_by(file, imports_of(file)))):
                 self._importers[imported][file] = None
-                if imported not in seen:
-                    seen.add(imported)
+                if imported not in self.reached:
+                    self.reached.add(imported)
                     pending.append(imported)
 
     def importers(self, paths: Iterable[Path]) -> Iterator[Path]:
@@ -51,11 +52,3 @@ class ImportGraph:
             yield from (module.file for module, _ in targets if module.file)
         if words := imports.quoted_words:
             yield from (each for each in self._files if each != file and {each.stem, each.parent.name} & words)
-
-
-def _folders_by_module_name(files: list[Path]) -> dict[str, set[Path]]:
-    folders = defaultdict(set)
-    packages = {folder for parent in {file.parent for file in files} for folder in (parent, *parent.parents)}
-    for path in (*files, *packages):
-        folders[path.stem].add(path.parent)
-    return folders

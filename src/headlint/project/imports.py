@@ -17,6 +17,7 @@ _FROM = re.compile(r"\bfrom\b([\s\w.\\]+)\Z")
 _STATEMENT_START = re.compile(r"(?:\A|[:;]|\blazy|%time)\s*\Z")
 _NOISE = re.compile(r"\#[^\r\n]*|\\")
 _RUN_MAGIC = re.compile(r"%run[ \t]+(?:-\w[ \t]+)*[./]*([\w/]+)\.py")
+_FOR_TYPE_CHECKERS = re.compile(r"if TYPE_CHECKING:(?<!.if TYPE_CHECKING:)[^\n]*(?:\n(?:[ \t\r][^\n]*|(?=\n))){0,5000}")
 _PATH_EDIT = re.compile(r"path(?:(?<=sys\.path)\s*(?:\.(?:insert|append|extend)\b|\+?=(?!=)|\[[^]\n]*\]\s*=(?!=)))")
 
 
@@ -45,8 +46,10 @@ class Imports(NamedTuple):
     quoted_words: frozenset[str]  # in such a file, where any of them may name a module
 
 
-def read_imports(document: Document) -> Imports:
-    found = dict.fromkeys(binding for source in document.sources for binding in _bindings(source.text))
+def read_imports(document: Document, *, only_running: bool = False) -> Imports:
+    """With `only_running`, less those that are there for type checkers."""
+    texts = (_FOR_TYPE_CHECKERS.sub("", source.text) if only_running else source.text for source in document.sources)
+    found = dict.fromkeys(binding for text in texts for binding in _bindings(text))
     bindings = tuple(binding for binding in found if binding.may_be_local)
     edits_path = ("path", "sys") in ((each.attribute, each.module) for each in found) or any(
         _PATH_EDIT.search(source.text) for source in document.sources

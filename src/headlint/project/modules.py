@@ -1,7 +1,8 @@
 """Finds the file behind a module's name, from folder listings alone."""
 
 import os
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ class ModuleFinder:
         self._unsaved: dict[Path, set[str]] = {}
         self._listing = lru_cache(maxsize=4096)(self._list)
         self._in_folder = lru_cache(maxsize=16384)(self._locate)
+        self.names_in = lru_cache(maxsize=1024)(self._names_in)
         self.search_path = lru_cache(maxsize=1024)(self._search_path)
 
     def add(self, file: Path) -> None:
@@ -26,6 +28,7 @@ class ModuleFinder:
             self._unsaved.setdefault(file.parent, set()).add(file.name)
             self._listing.cache_clear()
             self._in_folder.cache_clear()
+            self.names_in.cache_clear()
 
     def find(self, name: str, folders: Sequence[Path]) -> ModuleLocation | None:
         """As in Python, a folder with no `__init__.py` counts only if no later folder has the real thing."""
@@ -37,9 +40,9 @@ class ModuleFinder:
             namespace = namespace or location
         return namespace
 
-    def names_in(self, folder: Path) -> list[str]:
+    def _names_in(self, folder: Path) -> frozenset[str]:
         """The names in a folder that may be modules or packages."""
-        return sorted(name.removesuffix(".py") for name in self._listing(folder))
+        return frozenset(name.removesuffix(".py") for name in self._listing(folder))
 
     def _search_path(self, folder: Path) -> tuple[Path, ...]:
         parents = [parent for parent in folder.parents if parent.is_relative_to(self._root)]
@@ -72,3 +75,12 @@ class ModuleFinder:
         except (OSError, ValueError):
             names = []
         return frozenset(names).union(self._unsaved.get(folder, ()))
+
+
+def folders_by_module_name(files: Collection[Path]) -> dict[str, set[Path]]:
+    """The folders from which each name could be imported."""
+    folders = defaultdict(set)
+    packages = {folder for parent in {file.parent for file in files} for folder in (parent, *parent.parents)}
+    for path in (*files, *packages):
+        folders[path.stem].add(path.parent)
+    return folders

@@ -34,8 +34,7 @@ class Reexports:
         waiting = [statement for statement in imports if eager.isdisjoint(_bound_names(statement))]
         self.by_name = {name: statement for statement in waiting for name in _bound_names(statement)}
 
-        self.statements: Block = (*waiting, *stars)
-        postponed = set(self.statements)
+        postponed = {*waiting, *stars}
         self.rest: Block = tuple(statement for statement in project.parsed(source).body if statement not in postponed)
 
     def stars_for(self, name: str) -> list[ImportFrom]:

@@ -1,6 +1,7 @@
 """Finds where string literals end, including f-strings that reuse their own quotes inside (Python 3.12)."""
 
 import re
+from collections.abc import Callable
 
 from headlint.syntax.errors import SourceError
 
@@ -29,8 +30,8 @@ def scan_string(text: str, quote: int, nesting: int = 0) -> tuple[int, Spans]:
     return end, fields
 
 
-def blank_prose(code: str) -> str:
-    """The code without comments, and with only the expressions left of each string that holds a space."""
+def blank_strings(code: str, is_kept: Callable[[str], bool] = lambda string: False) -> str:
+    """The code without comments, and with only the expressions left of each string."""
     kept, offset = [], 0
     while found := _QUOTE_OR_COMMENT.search(code, offset):
         kept.append(code[offset : found.start()])
@@ -38,7 +39,7 @@ def blank_prose(code: str) -> str:
         if found[0] in "'\"":
             offset, fields = scan_string(code, found.start())
             string = code[found.start() : offset]
-            kept.append(f"'{' '.join(code[start:end] for start, end in fields)}'" if " " in string else string)
+            kept.append(string if is_kept(string) else f"'{' '.join(code[start:end] for start, end in fields)}'")
     return "".join(kept) + code[offset:]
 
 
