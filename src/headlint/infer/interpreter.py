@@ -78,18 +78,16 @@ class Interpreter(Paths):
     def run_block(self, block: Block, scope: Scope) -> Value:
         return statements.run_block(self, block, scope)
 
-    def run_import(self, scope: Scope) -> None:
-        """Run a module's top level. What it trains by itself is judged where it is the entry file."""
+    def run_imported(self, block: Block, scope: Scope) -> None:
+        """Run top-level code of an imported module. What that trains by itself is judged where it is the entry file."""
         events, abandoned = len(self.events), len(self.abandoned)
         with self.unconditionally(), self.without_callbacks():
-            for source in self.modules.project.document(scope.file).sources:
-                scope.reexports = self.modules.project.reexports(source)
-                self.run_top_level(scope.reexports.rest, scope)
+            self.run_top_level(block, scope)
         del self.events[events:], self.abandoned[abandoned:]
 
     def run_top_level(self, block: Block, scope: Scope) -> None:
         for statement in block:
-            steps = STEPS_PER_STATEMENT if scope.reexports is None else STEPS_PER_IMPORTED_STATEMENT
+            steps = STEPS_PER_STATEMENT if scope.schedule is None else STEPS_PER_IMPORTED_STATEMENT
             if not self.within_budget(statement, partial(statements.execute, self, scope, statement), steps):
                 forget(self, IDENTIFIER.findall(statement.text), scope, "following the code that sets it took too long")
 

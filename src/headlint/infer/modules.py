@@ -13,8 +13,8 @@ from headlint.infer.scopes import Deferred, Scope
 from headlint.infer.values import FALSE, TRUE, Cells, Unknown, Value
 from headlint.keywords import LIBRARIES
 from headlint.project import Project
-from headlint.project.reexports import STAR_IMPORT
-from headlint.syntax.nodes import Expr, ImportFrom
+from headlint.project.schedule import STAR_IMPORT
+from headlint.syntax.nodes import Expr, ImportFrom, Stmt
 
 if TYPE_CHECKING:
     from headlint.infer.interpreter import Interpreter
@@ -38,7 +38,9 @@ class Module(Value):
     def scope(self, run: Interpreter) -> Scope | None:
         if self._scope is None and self.file:
             self._scope = new_scope(self.file, self.name)
-            run.run_import(self._scope)
+            for source in run.modules.project.document(self.file).sources:
+                self._scope.schedule = run.modules.project.schedule(source)
+                run.run_imported(self._scope.schedule.at_once, self._scope)
         return self._scope
 
     def may_define(self, run: Interpreter, name: str) -> bool:
@@ -78,7 +80,8 @@ class Module(Value):
 
     def set_attribute(self, run: Interpreter, name: str, value: Value) -> None:
         if scope := self.scope(run):
-            run.modules.bind_reexport(scope, name)
+            for waiting in scope.schedule.by_name if scope.schedule else ():  # they ran before this write
+                run.modules.bind_waiting(scope, waiting)
             run.store(scope.variables, name, value)
 
     def truth(self, run: Interpreter) -> Value:
@@ -116,6 +119,7 @@ class Modules:
         self.added: list[Path] = []  # to `sys.path`
         self.loaded: dict[Path, Module] = {}
         self._stars: dict[ImportFrom, Value] = {}
+        self._started: set[tuple[Scope, Stmt]] = set()  # of the statements that waited
         self._searched: dict[str, set[Scope]] = {}  # for each name being sought, where it is no use looking again
 
     def absolute(self, dotted: str, importer: Path) -> Value:
@@ -167,23 +171,24 @@ class Modules:
         return self.project.import_graph(frozenset([self.entry, *loaded])).reached
 
     def from_imports(self, scope: Scope, name: str) -> Value | None:
-        """What a name that is not among a scope's variables may still be imported as."""
+        """What a name that is not among a scope's variables may still be, by a statement that waits or by a star."""
         scope = scope.globals
-        if self.bind_reexport(scope, name):
+        if self.bind_waiting(scope, name):
             return scope.read(self.run, name)
         return self._from_stars(scope, name)
 
-    def bind_reexport(self, scope: Scope, name: str) -> bool:
-        """Run the import of a name that a module only passes on, if that is still to be done."""
-        if scope.reexports is None or name not in scope.reexports.by_name or name in scope.variables:
+    def bind_waiting(self, scope: Scope, name: str) -> bool:
+        """Run the statement that binds a name in an imported module, if that is still to be done."""
+        statement = scope.schedule.by_name.get(name) if scope.schedule else None
+        if statement is None or (scope, statement) in self._started:
             return False
-        with self.run.unconditionally():
-            self.run.run_top_level((scope.reexports.by_name[name],), scope)
+        self._started.add((scope, statement))
+        self.run.run_imported((statement,), scope)
         return True
 
     def _from_stars(self, scope: Scope, name: str) -> Value | None:
         stars = scope.stars
-        if scope.reexports and (waiting := scope.reexports.stars_for(name)):
+        if scope.schedule and (waiting := scope.schedule.stars_for(name)):
             stars = list(map(self._starred, waiting))
         if not stars or scope in self._searched.get(name, ()):
             return None

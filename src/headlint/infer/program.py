@@ -62,7 +62,11 @@ class Program:
 
     def _visit_uncalled(self, is_wanted: Callable[[Function], bool]) -> None:
         run = self.run
-        while pending := [f for node, f in run.functions.items() if node not in run.called and is_wanted(f)]:
+        while pending := [
+            function
+            for node, function in run.functions.items()
+            if node not in run.called and not _is_accessor(function) and is_wanted(function)
+        ]:
             # A function that something here calls is better reached through that caller.
             for function in sorted(pending, key=lambda function: self._mentions[function.name] > 1):
                 if function.node not in run.called:
@@ -106,6 +110,16 @@ class Program:
         if isinstance(instance, Instance):
             instance.detached = True
         return instance
+
+
+def _is_accessor(function: Function) -> bool:
+    """A method that calls and compares nothing, which is not worth making an object for."""
+    body = function.node.text.partition("(")[2].replace("->", "")
+    return (
+        function.scope.defines is not None
+        and not any(symbol in body for symbol in "(<>")
+        and "predict" not in function.name
+    )
 
 
 def _set_by_callers(owner: Class) -> Iterator[str]:

@@ -10,7 +10,7 @@ from headlint.infer.values import ABSENT, Branch, Cells, Condition, Value, witho
 if TYPE_CHECKING:
     from headlint.infer.interpreter import Interpreter
     from headlint.infer.objects import Class, Function
-    from headlint.project.reexports import Reexports
+    from headlint.project.schedule import Schedule
 
 
 class Deferred(Value):
@@ -32,7 +32,7 @@ class Scope:
     defines: Class | None = None  # the class whose body this is, once it has run
     function: Function | None = None  # the function whose call this is
     yielded: Value | None = None  # a list, in a generator
-    reexports: Reexports | None = None  # of an imported module
+    schedule: Schedule | None = None  # of an imported module
 
     def __init__(self, variables: Cells, parent: Scope | None, file: Path) -> None:
         self.variables = variables

@@ -19,7 +19,7 @@ from headlint.source.text import Source
 
 if TYPE_CHECKING:
     from headlint.project.importers import ImportGraph
-    from headlint.project.reexports import Reexports
+    from headlint.project.schedule import Schedule
     from headlint.syntax.parsing import Parsed
 
 
@@ -33,7 +33,7 @@ class Project:
         self.text_filter = TextFilter(self)
         self._imports: BoundedCache[Path, Imports] = BoundedCache(5_000)
         self._graphs: BoundedCache[frozenset[Path], ImportGraph] = BoundedCache(6_000)
-        self._reexports: BoundedCache[Source, Reexports] = BoundedCache(MEGABYTE)
+        self._schedules: BoundedCache[Source, Schedule] = BoundedCache(4 * MEGABYTE)
         self._overlays: dict[Path, Document] = {}
         self._in_use: WeakValueDictionary[Path, Document] = WeakValueDictionary()
         self._recent: BoundedCache[Path, Document] = BoundedCache(2 * MEGABYTE)
@@ -56,10 +56,10 @@ class Project:
             self._trees.put(source, entry, len(source.text) + len(source.output) + 100)
         return entry[0]
 
-    def reexports(self, source: Source) -> Reexports:
-        from headlint.project.reexports import Reexports
+    def schedule(self, source: Source) -> Schedule:
+        from headlint.project.schedule import Schedule
 
-        return self._reexports.get(source) or self._reexports.put(source, Reexports(self, source), len(source.text))
+        return self._schedules.get(source) or self._schedules.put(source, Schedule(self, source), len(source.text))
 
     def problems(self, path: Path) -> list[Problem]:
         """Why a file, or some of its cells, cannot be read or parsed."""
@@ -75,7 +75,7 @@ class Project:
         self.finder.add(document.path)
         self._imports.discard(document.path)
         self._graphs.clear()
-        self._reexports.clear()
+        self._schedules.clear()
         self.text_filter.forget(document.path)
 
     def search_path(self, file: Path) -> tuple[Path, ...]:

@@ -1,0 +1,88 @@
+"""Which statements of an imported module must run at once, and which can wait until their names are asked for.
+
+Each script that imports a large module or package needs little of it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Set
+from typing import TYPE_CHECKING
+
+from headlint.source.text import Source
+from headlint.syntax.diagnosis import touched_names
+from headlint.syntax.nodes import Assign, Attribute, Call, ClassDef, Expr, FunctionDef, ImportFrom, Name, Stmt
+
+if TYPE_CHECKING:
+    from headlint.project.files import Project
+
+STAR_IMPORT = re.compile(r"import\s*\*")
+_DECLARED = re.compile(r"global ([\w, ]+)")
+_NESTED_IMPORT = re.compile(r"\bimport\b\s*(\([^)]*|.*)")
+_WORD = re.compile(r"\w+")
+
+
+class Schedule:
+    def __init__(self, project: Project, source: Source) -> None:
+        body = project.parsed(source).body
+        stars = [each for each in body if isinstance(each, ImportFrom) and each.names[0].name == "*"]
+        if len(stars) < len(STAR_IMPORT.findall(source.text)) or not all(star.level for star in stars):
+            stars = []  # what they bring in depends on the running program, and their order matters
+        self._stars = [(star, _text_of(project, star)) for star in stars]
+
+        bound = {statement: _bound_names(statement) for statement in body}
+        others = "\n".join(statement.text for statement in body if not bound[statement])
+        counts = Counter(name for names in bound.values() for name in names)
+        counts.update(touched_names(others))
+        counts.update(_WORD.findall(" ".join((*_NESTED_IMPORT.findall(others), *_DECLARED.findall(source.text)))))
+        changing = {name for name, count in counts.items() if count > 1}
+        defined = {each.name for each in body if isinstance(each, FunctionDef | ClassDef)}
+        imported = {name for each in body if isinstance(each, ImportFrom) for name in bound[each]}
+        variables = counts.keys() - defined - imported
+
+        waiting = [each for each in body if bound[each] and _can_wait(each, changing, variables, defined)]
+        self.by_name = {name: statement for statement in waiting for name in bound[statement]}
+        postponed = {*waiting, *stars}
+        self.at_once = tuple(statement for statement in body if statement not in postponed)
+
+    def stars_for(self, name: str) -> list[ImportFrom]:
+        """The star imports that may bring in a name."""
+        return [star for star, text in self._stars if text is None or name in text] if self._stars else []
+
+
+def _bound_names(statement: Stmt) -> list[str]:
+    """Of a statement that does little but bind them."""
+    match statement:
+        case ImportFrom(names=aliases):
+            return [alias.asname or alias.name for alias in aliases if alias.name != "*"]
+        case FunctionDef(name=name) | ClassDef(name=name) | Assign(targets=(Name(id=name),), value=Expr()):
+            return [name]
+    return []
+
+
+def _can_wait(statement: Stmt, changing: Set[str], variables: Set[str], defined: Set[str]) -> bool:
+    """Whether it would do the same at any later time, and nothing but its own names would miss it."""
+    words = _WORD.findall(statement.text)
+    if not changing.isdisjoint(words):
+        return False
+    match statement:
+        case Assign(value=Expr(text=value)):
+            return variables.isdisjoint(_WORD.findall(value))
+        case FunctionDef(decorators=decorators) | ClassDef(decorators=decorators):
+            return not any(_may_register(decorator, defined) for decorator in decorators)
+    return True
+
+
+def _may_register(decorator: Expr, defined: Set[str]) -> bool:
+    callee = decorator.func if isinstance(decorator, Call) else decorator
+    return isinstance(callee, Attribute) or callee.text in defined or "regist" in callee.text.lower()
+
+
+def _text_of(project: Project, star: ImportFrom) -> str | None:
+    """Of the module that a relative star import reads; None if that may have names that its text does not show."""
+    module = project.find_module(star.module, star.source.path.parents[star.level - 1 : star.level])
+    if module is None or module.file is None or module.folder:
+        return None
+    text = "".join(source.text for source in project.document(module.file).sources)
+    return None if STAR_IMPORT.search(text) else text
