@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PEER = "torch-preflight==0.5.0"
-WHEELS = {"timm": "timm==1.0.32", "keras": "keras==3.16.0"}
+WHEELS = ("timm==1.0.32", "keras==3.16.0")
 EXAMPLES = "https://github.com/pytorch/examples"
 SCRIPT = "mnist/main.py"
 
@@ -101,9 +101,10 @@ def environment(folder: Path, *packages: str | Path) -> Path:
     return folder / "bin"
 
 
-def unpacked_wheel(work: Path, name: str) -> Path:
+def unpacked_wheel(work: Path, requirement: str) -> Path:
+    name = requirement.partition("==")[0].replace("-", "_")
     if not (folder := work / name).exists():
-        download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", work, WHEELS[name]]
+        download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", work, requirement]
         subprocess.run(download, check=True)
         with zipfile.ZipFile(next(work.glob(f"{name}-*.whl"))) as wheel:
             wheel.extractall(folder)
@@ -124,10 +125,13 @@ def own_project(folder: Path) -> Path:
     return folder
 
 
-def against_peer(ours: Path, peer: Path, examples: Path, trees: dict[str, Path], runs: int) -> Iterator[str]:
+def against_peer(
+    ours: Path, peer: Path, examples: Path, trees: dict[str, Path], further: dict[str, Path], runs: int
+) -> Iterator[str]:
     yield "| Input | torch-preflight | headlint | Times faster | Peak memory |\n|---|---|---|---|---|"
     inputs = [("One training script", examples, SCRIPT, 10 * runs), ("pytorch/examples", examples, ".", 2 * runs)]
-    for title, folder, path, count in (*inputs, *((name, tree, ".", runs) for name, tree in trees.items())):
+    inputs += [(name, tree, ".", runs if name in trees else 1) for name, tree in (trees | further).items()]
+    for title, folder, path, count in inputs:
         theirs, mine = compare(
             folder,
             count,
@@ -164,15 +168,20 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder outside the checkout")
     parser.add_argument("--examples", type=Path, help=f"a copy of {EXAMPLES}, in place of cloning it")
     parser.add_argument("--tree", type=Path, action="append", default=[], help="a further large input")
-    parser.add_argument("--runs", type=int, default=2, help="for the large inputs; the small ones get more")
+    parser.add_argument("--wheel", action="append", default=[], help="likewise, as NAME==VERSION")
+    parser.add_argument(
+        "--runs", type=int, default=2, help="for timm and keras; small inputs get more, further ones one"
+    )
     arguments = parser.parse_args()
     work = arguments.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     if not (examples := arguments.examples or work / "examples").exists():
         subprocess.run(["git", "clone", "-q", "--depth", "1", EXAMPLES, examples], check=True)
     ours, peer = environment(work / "headlint", CHECKOUT, "ipython"), environment(work / "peer", PEER)
-    trees = {name: unpacked_wheel(work, name) for name in WHEELS} | {tree.name: tree for tree in arguments.tree}
-    for line in against_peer(ours, peer, examples, trees, arguments.runs):
+    trees = {wheel: unpacked_wheel(work, wheel) for wheel in WHEELS}
+    further = {wheel: unpacked_wheel(work, wheel) for wheel in arguments.wheel}
+    further |= {tree.name: tree for tree in arguments.tree}
+    for line in against_peer(ours, peer, examples, trees, further, arguments.runs):
         print(line, flush=True)
     print()
     for line in interfaces(ours, peer, own_project(work / "project"), trees, arguments.runs):

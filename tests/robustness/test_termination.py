@@ -67,6 +67,10 @@ def test_a_function_that_is_given_up_is_reported(tmp_path):
     assert 2 in [place.line for place in result.abandoned]
 
 
+def test_a_function_with_too_many_conditions_does_not_take_its_caller_along(tmp_path):
+    assert_only_the_fault_is_found(check(tmp_path, train=function("main", COSTLY["500 early returns"] + FAULTY)))
+
+
 def test_many_costly_statements_hide_no_later_finding(tmp_path, small_budget):
     assert_only_the_fault_is_found(check(tmp_path, train=COSTLY["exponential call tree"] + "f0()\n" * 10 + FAULTY))
 

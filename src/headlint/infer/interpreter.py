@@ -128,17 +128,19 @@ class Interpreter(Paths):
         return result
 
     def unless_too_costly(self, function: Node, call: Callable[[], Value]) -> Value | None:
-        """Make a call. If it takes most of a budget that runs out, give up that function and let its caller go on."""
+        """Make a call. If it is to blame for a budget that runs out, give up that function and let its caller go on."""
         steps, events, calls, loops = self.steps_left, len(self.events), len(self.trail), self.uncounted_loops
         try:
             return call()
         except BudgetSpent:
-            refund = min(steps, self.steps_in_reserve - STEPS_PER_STATEMENT)
-            # What it wrote to other scopes would stay half done.
-            if self.steps_left >= 0 or refund < STEPS_TO_BLAME or _DECLARATION.search(function.text):
+            if _DECLARATION.search(function.text):  # what it wrote to other scopes would stay half done
                 raise
-        self.steps_in_reserve -= refund
-        self.steps_left, self.uncounted_loops = refund, loops
+            if self.steps_left < 0:  # else its conditions lay too deep
+                if (refund := min(steps, self.steps_in_reserve - STEPS_PER_STATEMENT)) < STEPS_TO_BLAME:
+                    raise
+                self.steps_in_reserve -= refund
+                self.steps_left = refund
+        self.uncounted_loops = loops
         del self.trail[calls:]
         self.events[events:] = [event for event in self.events[events:] if event.assumed is self.assumed]
         self.too_costly.add(function)
