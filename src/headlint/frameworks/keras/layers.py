@@ -194,6 +194,8 @@ def _convolution(call: Invocation) -> Transform:
 
 @LAYERS.define("LSTM GRU SimpleRNN CuDNNLSTM CuDNNGRU", "units activation")
 def _recurrent(call: Invocation) -> Transform:
+    if receiver(call).type.scope is not None:
+        return lambda use, x: Unknown("a subclass of a recurrent layer may have a step or a cell of its own")
     sequences = call.literal(bool, "return_sequences", default=False)
     steps: Shape = (...,) if sequences is None else (None,) if sequences else ()
     transform = _head_layer(call, "units", lambda _, units: (BATCH, *steps, units), "tanh")
