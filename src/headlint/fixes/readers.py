@@ -107,7 +107,9 @@ def _stays_right(use: Use, old: list[str], new: list[str], surroundings: Surroun
     if use.kind is UseKind.ARGMAX and not _keeps_the_scores(use, surroundings):
         return True  # every activation keeps the order of the scores
     if use.kind is UseKind.THRESHOLD and use.threshold == 0:
-        return not new
+        # A 0 in the comparison asks for the sign. One in a variable may be the start of a search for the largest.
+        is_sign_test = use.threshold_origin is not None and contains(use.place, use.threshold_origin)
+        return is_sign_test and old != ["softmax"] and not new
     if use.kind in (UseKind.THRESHOLD, UseKind.ROUND):
         # A threshold on sigmoids hints at several labels, which a softmax would not allow.
         return gives_probabilities and (old, new) != (["sigmoid"], ["softmax"])

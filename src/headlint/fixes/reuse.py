@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from headlint.fixes.draft import Draft
 from headlint.fixes.names import is_framework
 from headlint.fixes.splices import UnwritableError, last_name
-from headlint.fixes.surroundings import contains
+from headlint.fixes.surroundings import contains, running_order, same
 from headlint.repairs import AddActivation, Change, ReplaceStep
 from headlint.sites import Use
 from headlint.syntax.nodes import (
@@ -85,4 +85,41 @@ def _are_parts_of_one_model(draft: Draft, calls: list[Call]) -> bool:
             case Call(func=func) if contains(func, call) or last_name(func) in ("Sequential", "add", "append"):
                 parts += 1
     fed = {argument.value.text for call in calls for argument in call.args}
-    return parts > 1 or (len(calls) > 1 and not results.isdisjoint(fed))
+    if parts > 1 or len(calls) < 2:
+        return parts > 1
+    return not results.isdisjoint(fed) or any(
+        same(source, other)
+        for call in calls
+        for argument in call.args
+        for source in _upstream(draft, argument.value)
+        for other in calls
+    )
+
+
+def _upstream(draft: Draft, node: Node | None) -> Iterator[Call]:
+    """The calls that a tensor has passed, the latest first, if each takes it as its first argument."""
+    while node:
+        match node:
+            case Call(args=(first, *_)):
+                yield node
+                node = first.value
+            case Display(items=(item, *_)):
+                node = item
+            case Name():
+                node = _latest_value(draft, node)
+            case _:
+                return
+
+
+def _latest_value(draft: Draft, name: Name) -> Node | None:
+    scope = draft.surroundings.function(name)
+    earlier = (
+        node
+        for node in draft.surroundings.nodes(name.source.path)
+        if isinstance(node, Assign)
+        and node.targets[0].text == name.id
+        and (node.source.cell or 0, node.end) <= running_order(name)
+        and draft.surroundings.function(node) is scope
+    )
+    latest = max(earlier, key=running_order, default=None)
+    return latest and latest.value
