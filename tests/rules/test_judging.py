@@ -50,6 +50,13 @@ def test_fix_names_the_code_that_reads_probabilities(check):
     assert [place.location.line for place in finding.related if place.role == "use"] == [6]
 
 
+@pytest.mark.parametrize("reader", ["out[0] > best", "total = 100 * out", "table['p'] = out", "text = f'{out}'"])
+@pytest.mark.parametrize(("header", "footer"), [("for _ in epochs:", ""), ("def main():", "main()")])
+def test_a_reader_is_named_by_its_own_line(check, header, reader, footer):
+    (finding,) = check(f"{TRAIN}{header}\n    out = net(x)\n    {reader}\n{footer}\n", model=MODEL).findings
+    assert "line 8 reads the output" in finding.fix.message
+
+
 def test_fix_names_an_importer_that_was_not_followed(check):
     (finding,) = check(TRAIN, model=MODEL, serve="from model import net\n").findings
     assert finding.fix.message == "remove the softmax (serve.py may use this code too, so check it)"

@@ -220,9 +220,16 @@ def _join(call: Invocation, _: Tensor) -> Value:
             return _joined(call, parts, ANY, replace(labels, classes=None, may_be_multi_hot=True))
         return _joined(call, parts, shape, labels)
     ranks = {shapes.rank(part.shape) for part in parts} - {None}
-    if name.startswith(("cat", "concat")) and len(ranks) == 1 and (rank := ranks.pop()):
-        return _joined(call, parts, (shapes.leading(first.shape), *[None] * (rank - 1)), None)
-    return _joined(call, parts, ANY, None)
+    rank = ranks.pop() if name.startswith(("cat", "concat")) and len(ranks) == 1 else None
+    shape = (shapes.leading(first.shape), *[None] * (rank - 1)) if rank else ANY
+    if alike and not items.counted:  # a decoder's steps
+        return _scattered(first, shape)
+    return _joined(call, parts, shape, None)
+
+
+def _scattered(tensor: Tensor, shape: shapes.Shape = ANY) -> Tensor:
+    """The same head's numbers, with no axis known to be its units."""
+    return Tensor(shape, tensor.trace and tensor.trace._replace(axis=None, squeezed=False), cause=tensor.cause)
 
 
 def _joined(call: Invocation, parts: list[Tensor], shape: shapes.Shape, labels: Labels | None) -> Tensor:
@@ -256,16 +263,24 @@ class Pieces(Unknown):
 
 @operation("gather", "dim index", within="torch")
 def _gather(call: Invocation, tensor: Tensor) -> Value:
-    """One unit's score for each sample, as when a Q-network's action is picked."""
+    """One unit's score for each sample, as when a Q-network's action is picked, or some of the rows."""
     axis = axis_of(call)
-    if axis is None or not (tensor.trace and tensor.trace.is_raw) or shapes.from_end(tensor.shape, axis) != -1:
+    if axis is None or not (tensor.trace and tensor.trace.is_raw):
         return tensor.computed(call.run)
-    return call.run.item(tensor, Items([Const(...), Span()]))
+    if shapes.from_end(tensor.shape, axis) == -1:
+        return call.run.item(tensor, Items([Const(...), Span()]))
+    return _scattered(tensor) if axis == 0 else tensor.computed(call.run)
 
 
 @operation("masked_select boolean_mask", "mask")
 def _masked(call: Invocation, tensor: Tensor) -> Value:
-    return Tensor(ANY, tensor.trace and tensor.trace._replace(axis=None, squeezed=False), cause=tensor.cause)
+    return _scattered(tensor)
+
+
+@operation("index_select", "dim index", within="torch")
+def _selected(call: Invocation, tensor: Tensor) -> Value:
+    are_rows = axis_of(call) == 0 and tensor.trace is not None
+    return call.run.item(tensor, Span()) if are_rows else tensor.computed(call.run)
 
 
 @LIBRARY.define("resize resize_images resize_bilinear", within="tensorflow.image keras.ops.image")

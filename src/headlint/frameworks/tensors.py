@@ -24,7 +24,7 @@ from headlint.syntax.nodes import Call, Expr
 
 METHODS = Table()
 TENSOR_TYPE = LIBRARY.library_class("torch.Tensor tensorflow.Tensor numpy.ndarray")
-_UNCHANGING_ATTRIBUTES = frozenset({"data", "values", "iloc", "loc"})
+_UNCHANGING_ATTRIBUTES = frozenset({"data", "values", "iloc", "loc", "logits"})  # the last is Inception's
 _CHANGE_IN_PLACE = frozenset({"drop", "clip", "fillna", "mask", "where"})  # pandas' do, given `inplace`
 _MOST_OUTPUTS = 8
 _TINY = 1e-4  # added to probabilities only to keep their log finite
@@ -132,7 +132,7 @@ class Tensor(Value):
         return event
 
     def glimpse(self, run: Interpreter) -> None:
-        self.note_use(run, UseKind.OTHER, run.place)
+        self.note_use(run, UseKind.OTHER, run.exact_place)
 
     def publish(self, run: Interpreter, depth: int = 2) -> None:
         self.glimpse(run)

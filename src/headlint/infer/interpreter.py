@@ -61,6 +61,7 @@ class Interpreter(Paths):
         self.too_costly: set[Node] = set()  # functions that are no longer followed
         self.costly_decorators: set[Hashable] = set()  # likewise
         self.trail: list[Call] = []  # the calls in progress
+        self._evaluated: Expr | None = None  # the latest expression
         self.frames: list[Node] = []  # the functions in progress
         self.scope: Scope | None = None  # of the latest call that the project's code made
         self.functions: dict[Node, Function] = {}  # the entry file's, as last defined
@@ -73,7 +74,9 @@ class Interpreter(Paths):
 
     def evaluate(self, node: Expr, scope: Scope) -> Value:
         self.steps_left -= 1
-        return expressions.EVALUATORS[type(node)](self, node, scope)
+        value = expressions.EVALUATORS[type(node)](self, node, scope)
+        self._evaluated = node
+        return value
 
     def run_block(self, block: Block, scope: Scope) -> Value:
         return statements.run_block(self, block, scope)
@@ -198,6 +201,12 @@ class Interpreter(Paths):
     def place(self) -> Call:
         """The innermost call in progress."""
         return self.trail[-1]
+
+    @property
+    def exact_place(self) -> Expr:
+        """The library call in progress, or else an operand of the operation in progress."""
+        call, operand = self.place, self._evaluated or self.place
+        return call if operand.source is call.source and call.start <= operand.start < call.end else operand
 
     def attribute(self, owner: Value, name: str, node: Expr | None = None) -> Value:
         place = node or self.place

@@ -22,9 +22,11 @@ from headlint.frameworks.torch.modules import MODULE
 from headlint.frameworks.traces import Projection
 from headlint.infer.calls import Invocation, first_argument, literal
 from headlint.infer.containers import Items, ListValue
+from headlint.infer.interpreter import Interpreter
 from headlint.infer.objects import Instance
 from headlint.infer.stdlib import LIBRARY
-from headlint.infer.values import Value
+from headlint.infer.values import Unknown, Value
+from headlint.syntax.nodes import Expr
 
 LAYERS = LayerTable(MODULE, "forward", "torch.nn")
 
@@ -177,6 +179,31 @@ def _pixel_shuffle(call: Invocation) -> Transform:
 def _flatten(call: Invocation) -> Transform:
     start, end = call.literal(int, "start_dim", default=1), call.literal(int, "end_dim", default=-1)
     return lambda use, x: reshaping.flatten(x, start, end)
+
+
+LAYERS.define("Unflatten")(lambda call: lambda use, x: x.reshaped(shapes.ANY, None))
+
+
+class PackedScores(Unknown):
+    """A `PackedSequence`, whose first field has a row for each step."""
+
+    def __init__(self, rows: Tensor) -> None:
+        super().__init__("it is a packed sequence")
+        self.rows = self.fields["data"] = rows
+
+    def item(self, run: Interpreter, index: Value, node: Expr) -> Value:
+        return self.rows if literal(index, int) == 0 else self.vague()
+
+    def glimpse(self, run: Interpreter) -> None:
+        self.rows.glimpse(run)
+
+
+@LIBRARY.define("torch.nn.utils.rnn.pack_padded_sequence", "input")
+def _pack(call: Invocation) -> Value:
+    x = as_tensor(call["input"])
+    if x.trace and x.class_axis == -1 and shapes.rank(x.shape) in (None, 3):
+        return PackedScores(reshaping.flatten(x, 0, 1))
+    return call.opaque("it is a packed sequence")
 
 
 @LAYERS.define("Embedding")
