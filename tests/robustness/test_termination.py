@@ -62,13 +62,10 @@ def test_long_but_ordinary_code_hides_no_finding_in_its_own_function(name, tmp_p
     assert_only_the_fault_is_found(check(tmp_path, train=function("main", COSTLY[name] + FAULTY)))
 
 
-def test_a_function_that_is_given_up_is_reported(tmp_path):
+def test_a_function_that_is_given_up_is_reported_and_its_caller_goes_on(tmp_path):
     result = check(tmp_path, train=function("main", COSTLY["500 early returns"] + FAULTY))
-    assert 2 in [place.line for place in result.abandoned]
-
-
-def test_a_function_with_too_many_conditions_does_not_take_its_caller_along(tmp_path):
-    assert_only_the_fault_is_found(check(tmp_path, train=function("main", COSTLY["500 early returns"] + FAULTY)))
+    assert [place.line for place in result.abandoned] == [3]
+    assert_only_the_fault_is_found(result)
 
 
 def test_many_costly_statements_hide_no_later_finding(tmp_path, small_budget):
