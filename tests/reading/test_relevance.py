@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from headlint.project import Project
+from headlint.project import Project, files
 from headlint.project.relevance import may_train
+from headlint.source.documents import read_document
 
 LIBRARY = {
     "lib/__init__.py": "from .engine import fit as run, plot\nfrom .stars import *",
@@ -126,6 +127,14 @@ def test_kept(keeps, text):
 )
 def test_dropped(keeps, text):
     assert not keeps(text)
+
+
+def test_a_star_import_from_above_the_project_reads_nothing_there(write, tmp_path, monkeypatch):
+    entry = write({"project/entry.py": "from .. import *\nrun()", "neighbour/secret.py": "loss.backward()"})
+    project, read = Project(tmp_path / "project"), []
+    monkeypatch.setattr(files, "read_document", lambda path: read.append(path) or read_document(path))
+    assert not may_train(project, project.document(entry))
+    assert read == [entry]
 
 
 def test_an_overlay_changes_the_answer(write, tmp_path):

@@ -99,7 +99,8 @@ class UseGraph:
         if file:
             for binding in self.text(file).imports.bindings:
                 for module, attributes in self._targets(binding, file, entry):
-                    yield Module(module, with_submodules=not attributes)
+                    if module.file or binding.name != "*":  # a star takes nothing from a mere folder
+                        yield Module(module, with_submodules=not attributes)
         if folder and importer.with_submodules:
             for name in self._project.finder.names_in(folder):
                 if submodule := self._project.find_module(name, [folder]):
