@@ -223,7 +223,12 @@ def _labels_of(target: Tensor, head: Head | None, loss: Loss | None) -> Labels |
         return labels
     # Whole numbers are class ids only where their shape and the loss let them be.
     has_output_rank = head is not None and dims is not None and len(dims) == head.rank and len(dims) > 2
-    if family is Family.CROSS_ENTROPY and has_output_rank and shapes.width(target.shape, 1) == units != 1:
+    if (
+        family is Family.CROSS_ENTROPY
+        and has_output_rank
+        and shapes.width(target.shape, 1) in (units, None)
+        and units != 1
+    ):
         return None  # a weight for each class at each position
     columns = shapes.width(target.shape, -1) if dims is None or len(dims) > 1 else 1
     if family is not Family.SPARSE and columns != 1 and (columns is None or units in (None, columns)):
