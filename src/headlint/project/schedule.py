@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from headlint.source.text import Source
 from headlint.syntax.diagnosis import touched_names
-from headlint.syntax.nodes import Assign, Attribute, Call, ClassDef, Expr, FunctionDef, ImportFrom, Name, Stmt
+from headlint.syntax.nodes import Assign, Call, ClassDef, Expr, FunctionDef, ImportFrom, Lambda, Name, Node, Stmt
 
 if TYPE_CHECKING:
     from headlint.project.files import Project
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 STAR_IMPORT = re.compile(r"import\s*\*")
 _DECLARED = re.compile(r"global ([\w, ]+)")
 _NESTED_IMPORT = re.compile(r"\bimport\b\s*(\([^)]*|.*)")
+_DESCRIPTORS = ("property", "staticmethod", "classmethod")
 _WORD = re.compile(r"\w+")
 
 
@@ -38,10 +39,9 @@ class Schedule:
         counts.update(_WORD.findall(" ".join((*_NESTED_IMPORT.findall(others), *_DECLARED.findall(source.text)))))
         changing = {name for name, count in counts.items() if count > 1}
         defined = {each.name for each in body if isinstance(each, FunctionDef | ClassDef)}
-        imported = {name for each in body if isinstance(each, ImportFrom) for name in bound[each]}
-        variables = counts.keys() - defined - imported
+        variables = counts.keys() - defined
 
-        waiting = [each for each in body if bound[each] and _can_wait(each, changing, variables, defined)]
+        waiting = [each for each in body if bound[each] and _can_wait(each, changing, variables)]
         self.by_name = {name: statement for statement in waiting for name in bound[statement]}
         postponed = {*waiting, *stars}
         self.at_once = tuple(statement for statement in body if statement not in postponed)
@@ -61,22 +61,24 @@ def _bound_names(statement: Stmt) -> list[str]:
     return []
 
 
-def _can_wait(statement: Stmt, changing: Set[str], variables: Set[str], defined: Set[str]) -> bool:
+def _can_wait(statement: Stmt, changing: Set[str], variables: Set[str]) -> bool:
     """Whether it would do the same at any later time, and nothing but its own names would miss it."""
-    words = _WORD.findall(statement.text)
-    if not changing.isdisjoint(words):
+    if not changing.isdisjoint(_WORD.findall(statement.text)) or _calls_something(statement):
         return False
-    match statement:
-        case Assign(value=Expr(text=value)):
-            return variables.isdisjoint(_WORD.findall(value))
-        case FunctionDef(decorators=decorators) | ClassDef(decorators=decorators):
-            return not any(_may_register(decorator, defined) for decorator in decorators)
-    return True
+    value = statement.value if isinstance(statement, Assign) else None
+    return value is None or variables.isdisjoint(_WORD.findall(value.text))
 
 
-def _may_register(decorator: Expr, defined: Set[str]) -> bool:
-    callee = decorator.func if isinstance(decorator, Call) else decorator
-    return isinstance(callee, Attribute) or callee.text in defined or "regist" in callee.text.lower()
+def _calls_something(statement: Stmt) -> bool:
+    """When it is run. A call may finish a model or fill a registry, whatever becomes of its result."""
+    pending: list[Node] = [statement]
+    while pending:
+        node = pending.pop()
+        decorators = node.decorators if isinstance(node, FunctionDef | ClassDef) else ()
+        if isinstance(node, Call) or any(decorator.text not in _DESCRIPTORS for decorator in decorators):
+            return True
+        pending += node.parameters if isinstance(node, FunctionDef | Lambda) else node.children()
+    return False
 
 
 def _text_of(project: Project, star: ImportFrom) -> str | None:
