@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from headlint.fixes import splices
 from headlint.fixes.draft import Draft
 from headlint.fixes.splices import UnwritableError, last_name
-from headlint.fixes.surroundings import running_order, same
+from headlint.fixes.surroundings import same
 from headlint.syntax.nodes import (
     Argument,
     Arithmetic,
@@ -21,6 +21,7 @@ from headlint.syntax.nodes import (
     Name,
     Node,
     Subscript,
+    running_order,
 )
 
 # Older releases report "accuracy" as "acc".

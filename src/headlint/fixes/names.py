@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from headlint.fixes.splices import Splice, UnwritableError, append, indentation, replace
-from headlint.fixes.surroundings import Surroundings, contains, running_order, same
+from headlint.fixes.surroundings import Surroundings, contains, same
 from headlint.syntax.nodes import (
     Alias,
     Assign,
@@ -21,6 +21,7 @@ from headlint.syntax.nodes import (
     Name,
     Node,
     Parameter,
+    running_order,
 )
 
 # What these names mean in a file that gets them from a star import, or from nowhere.

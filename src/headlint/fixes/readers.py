@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from headlint.fixes.splices import last_name
-from headlint.fixes.surroundings import Surroundings, contains, running_order
+from headlint.fixes.surroundings import Surroundings, contains
 from headlint.project import Project
 from headlint.repairs import AddActivation, Change, DropStep, ReplaceStep
 from headlint.sites import Scale, StepKind, TrainingSite, Use, UseKind
-from headlint.syntax.nodes import Assign, Attribute, Call, Display, Name, Node, Subscript
+from headlint.syntax.nodes import Assign, Attribute, Call, Display, Name, Node, Subscript, ends_before, running_order
 
 PROBABILITIES = ("sigmoid", "softmax")
 _COPIES = re.compile(r"(onnx\.export|jit\.trace|jit\.script|to_onnx|to_torchscript|from_keras_model|\bload_model)$")
@@ -60,7 +60,7 @@ def untraced_reader(site: TrainingSite, surroundings: Surroundings) -> Node | No
         case Assign(targets=(Name(id=name),)) as statement:
             scope = surroundings.function(statement)
             for node in sorted(surroundings.nodes(statement.source.path), key=running_order):
-                is_later = running_order(node) >= (statement.source.cell or 0, statement.end)
+                is_later = ends_before(statement, node)
                 is_namesake = isinstance(node, Name) and node.id == name and (scope is None or contains(scope, node))
                 if is_later and is_namesake and not contains(loss, node):
                     return node

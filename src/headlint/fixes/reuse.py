@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from headlint.fixes.draft import Draft
 from headlint.fixes.names import is_framework
 from headlint.fixes.splices import UnwritableError, last_name
-from headlint.fixes.surroundings import contains, running_order, same
+from headlint.fixes.surroundings import contains, same
 from headlint.repairs import AddActivation, Change, ReplaceStep
 from headlint.sites import Use
 from headlint.syntax.nodes import (
@@ -22,6 +22,8 @@ from headlint.syntax.nodes import (
     Name,
     Node,
     While,
+    ends_before,
+    running_order,
 )
 
 
@@ -118,7 +120,7 @@ def _latest_value(draft: Draft, name: Name) -> Node | None:
         for node in draft.surroundings.nodes(name.source.path)
         if isinstance(node, Assign)
         and node.targets[0].text == name.id
-        and (node.source.cell or 0, node.end) <= running_order(name)
+        and ends_before(node, name)
         and draft.surroundings.function(node) is scope
     )
     latest = max(earlier, key=running_order, default=None)

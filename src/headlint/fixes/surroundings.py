@@ -69,10 +69,6 @@ class Surroundings:
         return self._nodes[path]
 
 
-def running_order(node: Node) -> tuple[int, int]:
-    return node.source.cell or 0, node.start
-
-
 def contains(outer: Node, inner: Node) -> bool:
     in_one_text = (outer.source.path, outer.source.cell) == (inner.source.path, inner.source.cell)
     return in_one_text and outer.start <= inner.start and inner.end <= outer.end

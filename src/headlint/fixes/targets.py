@@ -9,10 +9,9 @@ from headlint.fixes.arguments import operands
 from headlint.fixes.draft import Draft
 from headlint.fixes.names import bindings
 from headlint.fixes.splices import UnwritableError, last_name
-from headlint.fixes.surroundings import running_order
 from headlint.repairs import Change, ConvertLabels, EncodeLabels, ReplaceLoss, SetArgument
 from headlint.sites import Family, LabelKind, Loss, TrainingSite
-from headlint.syntax.nodes import Assign, Attribute, Call, Constant, Expr, Name
+from headlint.syntax.nodes import Assign, Attribute, Call, Constant, Expr, Name, ends_before, running_order
 
 _LOGARITHMS = ("log", "log_softmax", "LogSoftmax")
 _KEEP_VALUES = ("detach", "clone", "contiguous", "float", "to", "cuda", "cpu", "view", "reshape")
@@ -113,10 +112,7 @@ def _maker(draft: Draft, value: Expr) -> str:
         case Attribute(value=tensor, attr="data"):
             return _maker(draft, tensor)
         case Name(id=name):
-            here = running_order(value)
-            earlier = (
-                each for each in bindings(draft.surroundings, name, value) if (each.source.cell or 0, each.end) <= here
-            )
+            earlier = (each for each in bindings(draft.surroundings, name, value) if ends_before(each, value))
             match max(earlier, key=running_order, default=None):
                 case Assign(targets=(Name(),), value=Expr() as assigned):
                     return _maker(draft, assigned)

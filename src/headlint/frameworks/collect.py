@@ -128,11 +128,9 @@ def _misnomers(run: Interpreter, has_sites: bool) -> list[Misnomer]:
     found = {event.misnomer.spelling: event.misnomer for event in run.events if isinstance(event, MisnomerEvent)}
     if not found:
         return []
-    texts = {
-        path: "".join(source.text for source in run.modules.project.document(path).sources)
-        for path in run.modules.files()
-    }
-    if not (has_sites or keywords.MISNOMER.occur_in(texts[run.modules.entry])):
+    document = run.modules.project.document
+    if not (has_sites or keywords.MISNOMER.occur_in(document(run.modules.entry).text)):
         return []  # the text filter may skip such a file, and must make no difference
-    registers_names = any(map(_REGISTRATION.search, texts.values()))  # which may be worked out at run time
+    # The names that a program registers may be worked out at run time.
+    registers_names = any(_REGISTRATION.search(document(path).text) for path in run.modules.files())
     return [misnomer for misnomer in found.values() if misnomer.kind.endswith("_mode") or not registers_names]

@@ -89,8 +89,8 @@ class Interpreter(Paths):
         del self.events[events:], self.abandoned[abandoned:]
 
     def run_top_level(self, block: Block, scope: Scope) -> None:
+        steps = STEPS_PER_STATEMENT if scope.schedule is None else STEPS_PER_IMPORTED_STATEMENT
         for statement in block:
-            steps = STEPS_PER_STATEMENT if scope.schedule is None else STEPS_PER_IMPORTED_STATEMENT
             if not self.within_budget(statement, partial(statements.execute, self, scope, statement), steps):
                 forget(self, IDENTIFIER.findall(statement.text), scope, "following the code that sets it took too long")
 

@@ -20,7 +20,7 @@ from headlint.infer.values import Known, Unknown, Value
 from headlint.keywords import TRAINING
 from headlint.project import Project
 from headlint.source.text import Source
-from headlint.syntax.nodes import Assign, Expr, Name, Node
+from headlint.syntax.nodes import Assign, Expr, Name, Node, running_order
 
 _CALLED_NAME = re.compile(r"\b(\w+)\s*\(")
 _FIELD_ASSIGNMENT = re.compile(r"self\.(\w+) *=(?!=)(.*)")
@@ -41,7 +41,7 @@ class Program:
         for statement in body:
             match statement:  # but not `model = model.cuda()`
                 case Assign(targets=(Name(id=name), *_), value=Expr(text=text)) if name not in IDENTIFIER.findall(text):
-                    self._assignments[name].append((source.cell or 0, statement.start))
+                    self._assignments[name].append(running_order(statement))
         self._names_a_loss |= TRAINING.occur_in(source.text)
         self._mentions.update(_CALLED_NAME.findall(source.text))
         self.run.run_top_level(body, self.scope)
@@ -80,7 +80,7 @@ class Program:
         self.run.within_budget(function.node, partial(self._visit, function), steps)
 
     def _visit(self, function: Function) -> None:
-        owner, place = function.scope.defines, (function.node.source.cell or 0, function.node.start)
+        owner, place = function.scope.defines, running_order(function.node)
         for name, places in self._assignments.items():
             if len(places) > 1 and places[-1] > place and name in function.node.text:
                 self.run.store(self.scope.variables, name, Unknown(f"`{name}` is set again after {function.name}"))

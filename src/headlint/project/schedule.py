@@ -48,7 +48,7 @@ class Schedule:
 
     def stars_for(self, name: str) -> list[ImportFrom]:
         """The star imports that may bring in a name."""
-        return [star for star, text in self._stars if text is None or name in text] if self._stars else []
+        return [star for star, text in self._stars if text is None or name in text]
 
 
 def _bound_names(statement: Stmt) -> list[str]:
@@ -86,5 +86,5 @@ def _text_of(project: Project, star: ImportFrom) -> str | None:
     module = project.find_module(star.module, star.source.path.parents[star.level - 1 : star.level])
     if module is None or module.file is None or module.folder:
         return None
-    text = "".join(source.text for source in project.document(module.file).sources)
+    text = project.document(module.file).text
     return None if STAR_IMPORT.search(text) else text

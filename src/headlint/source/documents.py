@@ -49,6 +49,11 @@ class Document:
         return ours == theirs and self.problems == other.problems
 
     @property
+    def text(self) -> str:
+        """All its code, to be searched."""
+        return "".join(source.text for source in self.sources)
+
+    @property
     def size(self) -> int:
         """Roughly the memory that it takes, in characters."""
         return sum((len(source.text) + len(source.output) for source in self.sources), 1000)

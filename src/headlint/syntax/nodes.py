@@ -38,6 +38,15 @@ class Node:
                 yield from (item for item in value if isinstance(item, Node))
 
 
+def running_order(node: Node) -> tuple[int, int]:
+    """Where a node starts, in an order that holds across the cells of a notebook."""
+    return node.source.cell or 0, node.start
+
+
+def ends_before(node: Node, later: Node) -> bool:
+    return (node.source.cell or 0, node.end) <= running_order(later)
+
+
 class Expr(Node):
     __slots__ = ()
 
